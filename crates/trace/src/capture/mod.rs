@@ -1,0 +1,166 @@
+//! Turns the packets of a capture file into records.
+
+mod pcap;
+mod pcapng;
+
+use std::io::BufRead;
+
+use flexmesh_types::{Bytes, Nanos};
+pub use pcap::Pcap;
+use pcap_parser::Linktype;
+pub use pcapng::PcapNg;
+
+use crate::{
+    Anomaly, Batch, CaptureFault, Error, Record, SizeLayer, Source, StreamFault,
+    ahead::Supply,
+    decoder::Format,
+    input::Window,
+    limits,
+    packet::{self, Layer},
+};
+
+const SECOND: u64 = 1_000_000_000;
+
+/// A file format that frames packets.
+pub trait Container: Default + Send {
+    /// Whether a file with these first bytes has this format.
+    fn starts(magic: &[u8]) -> bool;
+
+    /// Reads the record at the start of `bytes`.
+    fn parse<'a>(&mut self, bytes: &'a [u8]) -> Result<Parsed<'a>, CaptureFault>;
+}
+
+pub enum Parsed<'a> {
+    /// The record takes at least this many bytes, more than were given.
+    Needs(u64),
+    /// A record of this length that holds no packet.
+    Other(usize),
+    /// A record of this length, and its packet.
+    Packet(usize, Packet<'a>),
+}
+
+pub struct Packet<'a> {
+    time: Option<Nanos>,
+    link: Linktype,
+    wire_length: u32,
+    captured: &'a [u8],
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum ByteOrder {
+    #[default]
+    Little,
+    Big,
+}
+
+impl ByteOrder {
+    #[inline]
+    fn u32_at(self, bytes: &[u8], offset: usize) -> Option<u32> {
+        let word = *bytes.get(offset..)?.first_chunk()?;
+        Some(match self {
+            Self::Little => u32::from_le_bytes(word),
+            Self::Big => u32::from_be_bytes(word),
+        })
+    }
+}
+
+pub struct Capture<C> {
+    source: Source,
+    bytes: Window,
+    container: C,
+    layer: SizeLayer,
+    offset: u64,
+    packets: u64,
+}
+
+impl<C: Container> Capture<C> {
+    pub fn new(source: &Source, bytes: Window, layer: SizeLayer) -> Self {
+        Self {
+            source: source.clone(),
+            bytes,
+            container: C::default(),
+            layer,
+            offset: 0,
+            packets: 0,
+        }
+    }
+
+    fn decode(&mut self, batch: &mut Batch, wanted: usize) -> Result<Supply, CaptureFault> {
+        while batch.records.len() < wanted {
+            let length = match self.container.parse(self.bytes.unread())? {
+                Parsed::Needs(length) => match self.fetch(length)? {
+                    Supply::More => continue,
+                    Supply::Ended => return Ok(Supply::Ended),
+                },
+                Parsed::Other(length) => length,
+                Parsed::Packet(length, packet) => {
+                    packet.add_to(batch, self.layer)?;
+                    self.packets += 1;
+                    length
+                }
+            };
+            self.bytes.consume(length);
+            self.offset += length as u64;
+        }
+        Ok(Supply::More)
+    }
+
+    /// Brings `length` bytes into the window, unless the file ends cleanly before them.
+    #[cold]
+    fn fetch(&mut self, length: u64) -> Result<Supply, CaptureFault> {
+        if length > limits::RECORD_BYTES as u64 {
+            return Err(CaptureFault::RecordTooLong(length));
+        }
+        match self
+            .bytes
+            .peek(length as usize)
+            .map_err(StreamFault::from)?
+            .len()
+        {
+            0 => Ok(Supply::Ended),
+            available if available < length as usize => Err(StreamFault::CutShort.into()),
+            _ => Ok(Supply::More),
+        }
+    }
+}
+
+impl<C: Container> Format for Capture<C> {
+    fn fill(&mut self, batch: &mut Batch, length: usize) -> Result<Supply, Error> {
+        self.decode(batch, length).map_err(|fault| Error::Capture {
+            file: self.source.clone(),
+            offset: self.offset,
+            packets: self.packets,
+            fault,
+        })
+    }
+}
+
+impl Packet<'_> {
+    #[inline(always)]
+    fn add_to(&self, batch: &mut Batch, layer: SizeLayer) -> Result<(), CaptureFault> {
+        if u64::from(self.wire_length) > limits::REQUEST_BYTES.0 {
+            return Err(CaptureFault::PacketTooLarge(self.wire_length.into()));
+        }
+        let frame = Layer {
+            captured: self.captured,
+            length: self.wire_length,
+        };
+        let (size, key) = packet::dissect(self.link, frame, layer, &mut batch.anomalies);
+        let Some(size) = size else {
+            batch.anomalies.note(Anomaly::MissingLayer);
+            return Ok(());
+        };
+        if size > self.wire_length {
+            batch.anomalies.note(Anomaly::LongerThanWire);
+        }
+        batch.records.push(Record {
+            time: self.time,
+            size: Bytes(size.into()),
+            flow: key.id(),
+        });
+        if let Some(labels) = &mut batch.labels {
+            labels.push_packet(key.five_tuple());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! Words that describe a record, kept raw until somebody asks for them.
+
+use std::{borrow::Cow, ops::Range};
+
+use crate::packet::FiveTuple;
+
+/// A way to describe a record.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Label {
+    /// The application, where a table names it.
+    App,
+    /// The transport protocol of a packet, or a table's protocol column.
+    Protocol,
+    /// The two hosts, as `source > destination`.
+    Direction,
+    /// All that names the flow, as in `TCP 10.0.0.1:443 > 10.0.0.2:50000`.
+    Flow,
+}
+
+/// The labels of a batch. A trace has either packets or rows, so one of the lists stays empty.
+#[derive(Debug, Default)]
+pub struct Labels {
+    packets: Vec<Option<FiveTuple>>,
+    /// Places in `text`, by [`Label`].
+    rows: Vec<[Range<usize>; 4]>,
+    text: String,
+}
+
+impl Labels {
+    pub fn push_packet(&mut self, tuple: Option<FiveTuple>) {
+        self.packets.push(tuple);
+    }
+
+    /// Adds a row, each label of which `write` appends to the text that it is given.
+    pub fn push_row(&mut self, mut write: impl FnMut(Label, &mut String)) {
+        let places = [Label::App, Label::Protocol, Label::Direction, Label::Flow].map(|label| {
+            let start = self.text.len();
+            write(label, &mut self.text);
+            start..self.text.len()
+        });
+        self.rows.push(places);
+    }
+
+    pub fn get(&self, index: usize, label: Label) -> Option<Cow<'_, str>> {
+        if let Some(places) = self.rows.get(index) {
+            let text = &self.text[places[label as usize].clone()];
+            return (!text.is_empty()).then_some(text.into());
+        }
+        let tuple = self.packets.get(index)?.as_ref()?;
+        match label {
+            Label::App => None,
+            Label::Protocol => Some(tuple.protocol_name()),
+            Label::Direction => Some(format!("{} > {}", tuple.source, tuple.destination).into()),
+            Label::Flow => Some(tuple.to_string().into()),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.packets.clear();
+        self.rows.clear();
+        self.text.clear();
+    }
+}

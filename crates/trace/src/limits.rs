@@ -1,0 +1,30 @@
+//! Bounds on the input, so that no file can exhaust time or memory.
+
+use flexmesh_types::Bytes;
+
+/// The largest request.
+pub const REQUEST_BYTES: Bytes = Bytes(1 << 30);
+
+/// The longest pcap record or pcapng block, in bytes.
+pub const RECORD_BYTES: usize = 16 << 20;
+
+/// The most interfaces in one pcapng section.
+pub const INTERFACES: usize = 1 << 16;
+
+/// The longest chain of link headers, of IPv6 extension headers or of GTP-U extension headers.
+pub const CHAINED_HEADERS: usize = 32;
+
+/// The longest table row, in bytes.
+pub const ROW_BYTES: u64 = 1 << 20;
+
+/// A table's header is among this many first lines.
+pub const HEADER_LINES: u64 = 100;
+
+/// The most history, in bytes, that a zstd or xz stream may ask its decoder to keep.
+pub const DECOMPRESSION_WINDOW: u64 = 128 << 20;
+
+/// The most users that a trace is copied for.
+pub const USERS: u32 = 1_000_000;
+
+/// The most requests in a trace that is copied for users. Each takes 20 bytes of memory.
+pub const COPIED_REQUESTS: usize = 100_000_000;

@@ -1,0 +1,68 @@
+//! Keeps the requests of a first pass for the second, in a temporary file unless they are few.
+
+use std::io::{self, Read, Seek, Write};
+
+use flexmesh_types::Request;
+use tempfile::SpooledTempFile;
+
+use super::{
+    Pipeline, Requests, Stage,
+    packed::{Packed, pack, unpack},
+};
+use crate::{Error, ShapingFault, Source, ahead::Supply, batch::BATCH_LENGTH};
+
+const BYTES_IN_MEMORY: usize = 4 << 20;
+
+pub struct Spool {
+    source: Source,
+    file: SpooledTempFile,
+    buffer: Vec<Packed>,
+    unread: u64,
+}
+
+impl Spool {
+    pub fn new(source: &Source) -> Self {
+        Self {
+            source: source.clone(),
+            file: SpooledTempFile::new(BYTES_IN_MEMORY),
+            buffer: Vec::new(),
+            unread: 0,
+        }
+    }
+
+    pub fn write(&mut self, requests: &[Request]) -> Result<(), Error> {
+        self.buffer.clear();
+        self.buffer.extend(requests.iter().map(pack));
+        self.unread += requests.len() as u64;
+        self.file
+            .write_all(self.buffer.as_flattened())
+            .map_err(|error| self.failed(error))
+    }
+
+    /// A stage that gives all that was written.
+    pub fn play(mut self) -> Result<Pipeline, Error> {
+        self.file.rewind().map_err(|error| self.failed(error))?;
+        Ok(Box::new(self))
+    }
+
+    fn failed(&self, error: io::Error) -> Error {
+        ShapingFault::Spool(error.into()).of(&self.source)
+    }
+}
+
+impl Stage for Spool {
+    fn fill(&mut self, requests: &mut Requests) -> Result<Supply, Error> {
+        let count = self.unread.min(BATCH_LENGTH as u64);
+        self.buffer.resize(count as usize, Packed::default());
+        self.file
+            .read_exact(self.buffer.as_flattened_mut())
+            .map_err(|error| self.failed(error))?;
+        requests.list.extend(self.buffer.iter().map(unpack));
+        self.unread -= count;
+        Ok(if self.unread == 0 {
+            Supply::Ended
+        } else {
+            Supply::More
+        })
+    }
+}
