@@ -51,12 +51,7 @@ pub(crate) const SIZE: Notation = Notation {
         ("GB", 1_000_000_000),
         ("TB", 1_000_000_000_000),
     ],
-    also_accepted: &[
-        ("", 1),
-        ("KiB", 1 << 10),
-        ("MiB", 1 << 20),
-        ("GiB", 1 << 30),
-    ],
+    also_accepted: &[("", 1), ("KiB", 1 << 10), ("MiB", 1 << 20), ("GiB", 1 << 30)],
     first_unit_below: 100_000.0,
 };
 
@@ -87,9 +82,8 @@ impl Notation {
             return Ok(0);
         }
         let mut suffixes = self.printed.iter().chain(self.also_accepted);
-        let &(_, scale) = suffixes
-            .find(|(known, _)| known.eq_ignore_ascii_case(suffix))
-            .ok_or(malformed)?;
+        let &(_, scale) =
+            suffixes.find(|(known, _)| known.eq_ignore_ascii_case(suffix)).ok_or(malformed)?;
         number
             .checked_mul(scale.into())
             .and_then(|smallest| (smallest / Decimal::from(unit)).round().to_u64())

@@ -31,6 +31,17 @@ integer_unit! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct BitRate(pub f64);
 
+impl Bytes {
+    /// How many values [`Self::rank_bin`] takes.
+    pub const RANK_BINS: usize = 17;
+
+    /// The paper's rank, `max(0, floor((8000 - size) / 500))`: the largest sizes are in bin 0.
+    #[inline]
+    pub fn rank_bin(self) -> usize {
+        (8000_u64.saturating_sub(self.0) / 500) as usize
+    }
+}
+
 impl Nanos {
     /// The same duration in seconds.
     pub fn seconds(self) -> f64 {
@@ -99,9 +110,8 @@ impl FromStr for BitRate {
     type Err = ParseUnitError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let prefixed = ["bit/s", "b/s", "bps", "bit"]
-            .iter()
-            .find_map(|unit| text.trim().strip_suffix(unit));
+        let prefixed =
+            ["bit/s", "b/s", "bps", "bit"].iter().find_map(|unit| text.trim().strip_suffix(unit));
         match notation::RATE.parse(prefixed.unwrap_or(text), 1)? {
             0 => Err(ParseUnitError::Expected("a rate of at least 1 bit/s")),
             bits => Ok(Self(bits as f64)),
@@ -140,10 +150,7 @@ mod tests {
     #[test]
     fn decimals_parse_exactly() {
         assert_eq!("0.3us".parse(), Ok(Picos(300_000)));
-        assert_eq!(
-            "1700000000.000000001 s".parse(),
-            Ok(Nanos(1_700_000_000_000_000_001))
-        );
+        assert_eq!("1700000000.000000001 s".parse(), Ok(Nanos(1_700_000_000_000_000_001)));
         assert_eq!("1µs".parse(), Ok(Nanos(1000)));
         assert_eq!("0".parse(), Ok(Picos(0)));
         assert_eq!("16KiB".parse(), Ok(Bytes(16_384)));

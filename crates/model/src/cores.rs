@@ -1,0 +1,109 @@
+use flexmesh_scheduler::Core;
+use flexmesh_types::{BitRate, Bytes};
+use itertools::Itertools;
+
+use crate::{
+    CoreKind, Profile,
+    balance::{self, Grain},
+};
+
+const MAX_CORES: usize = 1024;
+
+/// Some cores from a [`Profile`], smallest kind first.
+#[derive(Clone, Debug)]
+pub struct CoreSet<'a> {
+    profile: &'a Profile,
+    /// Each core's place in the profile's kinds.
+    kinds: Vec<usize>,
+}
+
+/// Why some names are not a [`CoreSet`].
+#[derive(Debug, thiserror::Error)]
+pub enum CoreSetError {
+    /// The profile has no such core.
+    #[error("unknown core `{name}`: the profile {profile} has {known}")]
+    Unknown {
+        /// The name asked for.
+        name: String,
+        /// The profile's name.
+        profile: String,
+        /// The names that it has.
+        known: String,
+    },
+    /// The cores are not in the profile's order, which is given here.
+    #[error("list the cores smallest kind first: {0}")]
+    Order(String),
+    /// There are none, or too many.
+    #[error("there must be between 1 and {MAX_CORES} cores")]
+    Count,
+}
+
+impl<'a> CoreSet<'a> {
+    /// One core for each of `names`, in any letter case.
+    pub fn new(profile: &'a Profile, names: &[impl AsRef<str>]) -> Result<Self, CoreSetError> {
+        if !(1..=MAX_CORES).contains(&names.len()) {
+            return Err(CoreSetError::Count);
+        }
+        let known = || profile.kinds.iter().map(|kind| &kind.name);
+        let place = |name: &str| {
+            let unknown = || CoreSetError::Unknown {
+                name: name.into(),
+                profile: profile.name.clone(),
+                known: known().join(", "),
+            };
+            known().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)
+        };
+        let kinds: Vec<_> = names.iter().map(|name| place(name.as_ref().trim())).try_collect()?;
+        if !kinds.is_sorted() {
+            let mut in_order = kinds.iter().sorted().map(|&kind| &profile.kinds[kind].name);
+            return Err(CoreSetError::Order(in_order.join(",")));
+        }
+        Ok(Self { profile, kinds })
+    }
+
+    /// One each of the profile's two largest kinds, or its only one.
+    pub fn largest_pair(profile: &'a Profile) -> Self {
+        Self { profile, kinds: (0..profile.kinds.len()).tail(2).collect() }
+    }
+
+    /// Each core's kind.
+    pub fn iter(&self) -> impl Iterator<Item = &'a CoreKind> {
+        self.kinds.iter().map(|&kind| &self.profile.kinds[kind])
+    }
+
+    /// The summed area, in the profile's unit.
+    pub fn area(&self) -> f64 {
+        self.iter().map(|kind| kind.area).sum()
+    }
+
+    /// The static watts plus those of the cores, if the profile gives them all.
+    pub fn watts(&self) -> Option<f64> {
+        self.iter().map(|kind| kind.watts).chain([self.profile.static_watts]).sum()
+    }
+
+    /// The thresholds that leave the busiest kind of core least to do.
+    /// `sizes` are pairs of a size and its count, ascending.
+    pub fn balanced_thresholds(&self, sizes: &[(Bytes, u64)]) -> Vec<Bytes> {
+        balance::best_split(&self.tiers(), sizes, Grain::Size).thresholds
+    }
+
+    /// The rate at which these cores carry that mix of sizes when none ever idles and the smaller
+    /// kinds get the smaller requests. `None` if the requests take no time.
+    pub fn capacity(&self, sizes: &[(Bytes, u64)]) -> Option<BitRate> {
+        let bytes = sizes.iter().map(|&(size, count)| size.0.saturating_mul(count));
+        let split = balance::best_split(&self.tiers(), sizes, Grain::Fluid);
+        BitRate::of(Bytes(bytes.fold(0, u64::saturating_add)), split.seconds)
+    }
+
+    /// The distinct kinds, each with its number of cores.
+    pub(crate) fn tiers(&self) -> Vec<(usize, &'a CoreKind)> {
+        let counted = self.kinds.iter().dedup_with_count();
+        counted.map(|(count, &kind)| (count, &self.profile.kinds[kind])).collect()
+    }
+
+    /// The cores for a scheduler; each one's `kind` is its place in [`Self::tiers`].
+    pub(crate) fn scheduled(&self, depth: usize) -> Vec<Core> {
+        let tiers = self.tiers().into_iter().enumerate();
+        tiers.flat_map(|(kind, (count, _))| vec![Core { kind, depth }; count]).collect()
+    }
+}

@@ -1,0 +1,30 @@
+//! The `model` back end: replays requests over cores that a [`Profile`] describes, in virtual time.
+//!
+//! ```
+//! use flexmesh_model::{CoreSet, Profile, Simulator};
+//! use flexmesh_scheduler::Policy;
+//! use flexmesh_types::{Bytes, FlowId, Nanos, Request};
+//!
+//! let profile = Profile::built_in("paper", "rocca-s")?;
+//! let cores = CoreSet::new(&profile, &["M", "L"])?;
+//! let mut simulator = Simulator::new(&cores, Policy::default(), 1)?;
+//! simulator.feed(&[Request { arrival: Nanos(0), size: Bytes(1000), flow: FlowId(7) }])?;
+//! assert_eq!(simulator.finish()?.latency.max.nanos(), 2220.6);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod balance;
+mod cores;
+mod latency;
+mod metrics;
+mod profile;
+mod recorder;
+mod service;
+mod simulator;
+
+pub use cores::{CoreSet, CoreSetError};
+pub use latency::Latency;
+pub use metrics::{CoreUse, Load, Metrics};
+pub use profile::{CoreKind, Profile, ProfileError};
+pub use recorder::{Observer, Recorder, Served};
+pub use simulator::{MAX_BACKLOG, SimulationError, Simulator};

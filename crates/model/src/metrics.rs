@@ -1,0 +1,83 @@
+use flexmesh_types::{BitRate, Bytes, Picos};
+
+use crate::Latency;
+
+/// What a replay came to. Times count from the first arrival.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metrics {
+    /// How many requests arrived.
+    pub requests: u64,
+    /// Their summed size.
+    pub bytes: Bytes,
+    /// Each size with its count, ascending.
+    pub sizes: Vec<(Bytes, u64)>,
+    /// When the last request arrived.
+    pub last_arrival: Picos,
+    /// When the last request finished.
+    pub last_finish: Picos,
+    /// From arrival to finish.
+    pub latency: Latency,
+    /// From arrival until the request and all earlier ones of its flow have finished.
+    pub in_order_latency: Latency,
+    /// The most bytes finished but not released.
+    pub reorder_peak: Bytes,
+    /// What each core did.
+    pub cores: Vec<CoreUse>,
+}
+
+/// What one core did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CoreUse {
+    /// How many requests it served.
+    pub requests: u64,
+    /// Their summed size.
+    pub bytes: Bytes,
+    /// How long it worked.
+    pub busy: Picos,
+}
+
+/// Whether a replay's latencies say anything about the scheduler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Load {
+    /// Under 5% of capacity, so requests meet only in bursts.
+    Light,
+    /// The cores are loaded and keep up.
+    Carried,
+    /// The cores fall behind, so latency only measures the backlog.
+    Overloaded,
+}
+
+impl Metrics {
+    /// The rate at which bits arrived; `None` if all came at one instant.
+    pub fn offered(&self) -> Option<BitRate> {
+        BitRate::of(self.bytes, self.last_arrival.seconds())
+    }
+
+    /// The rate at which bits finished; 0 if no time passed.
+    pub fn throughput(&self) -> BitRate {
+        BitRate::of(self.bytes, self.last_finish.seconds()).unwrap_or_default()
+    }
+
+    /// The share of the run for which `core` worked.
+    pub fn utilisation(&self, core: &CoreUse) -> f64 {
+        core.busy.0 as f64 / self.last_finish.0.max(1) as f64
+    }
+
+    /// Judges the offered load against `capacity`, and against what the policy made of it.
+    pub fn load(&self, capacity: Option<BitRate>) -> Load {
+        let (Some(offered), Some(capacity)) = (self.offered(), capacity) else {
+            let queued = self.offered().is_none() && self.requests > self.cores.len() as u64;
+            return if queued { Load::Overloaded } else { Load::Carried };
+        };
+        let fell_behind = self.throughput().0 < 0.95 * offered.0;
+        let saturated = self.cores.iter().any(|core| self.utilisation(core) > 0.95);
+        if offered > capacity || (fell_behind && saturated) {
+            Load::Overloaded
+        } else if offered.0 < 0.05 * capacity.0 {
+            Load::Light
+        } else {
+            Load::Carried
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The simulator against a naive model, and the profile reader.
+
+mod balance;
+mod naive;
+mod profiles;
+mod properties;
+
+use flexmesh_model::{CoreSet, Metrics, Profile, Served, Simulator};
+use flexmesh_scheduler::Policy;
+use flexmesh_types::{Picos, Request};
+
+fn paper() -> Profile {
+    Profile::built_in("paper", "rocca-s").unwrap()
+}
+
+/// Each request with its release time, in the order of release.
+type Log = Vec<(Served, Picos)>;
+
+fn simulate(cores: &CoreSet, policy: &Policy, depth: usize, trace: &[Request]) -> (Metrics, Log) {
+    let mut log = Log::new();
+    let observer = |served: &Served, release| log.push((*served, release));
+    let mut simulator = Simulator::observed(cores, policy.clone(), depth, observer).unwrap();
+    for batch in trace.chunks(7) {
+        simulator.feed(batch).unwrap();
+    }
+    (simulator.finish().unwrap(), log)
+}

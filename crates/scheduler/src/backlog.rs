@@ -1,0 +1,90 @@
+use std::{collections::VecDeque, iter};
+
+use flexmesh_types::{Bytes, Picos};
+
+use crate::{
+    Job, Policy,
+    job::Entry,
+    queue::{MatchQueue, RankedQueue, Taste},
+};
+
+/// The waiting requests, queued as a policy has it. It knows nothing of how busy the cores are.
+///
+/// A `tier` is a kind's place among the distinct kinds in use, from 0.
+pub(crate) enum Backlog<T> {
+    PerCore(Vec<VecDeque<Entry<T>>>),
+    Shared(VecDeque<Entry<T>>),
+    Split { thresholds: Vec<Bytes>, queues: Vec<VecDeque<Entry<T>>>, steals: bool },
+    Ranked { thresholds: Vec<Bytes>, queues: Vec<RankedQueue<T>> },
+    Matched { queue: MatchQueue<T>, top_tier: usize },
+}
+
+impl<T> Backlog<T> {
+    pub fn new(policy: Policy, cores: usize, tiers: usize) -> Self {
+        let fifos = |count| iter::repeat_with(VecDeque::new).take(count).collect();
+        match policy {
+            Policy::RoundRobin => Self::PerCore(fifos(cores)),
+            Policy::Fifo => Self::Shared(VecDeque::new()),
+            Policy::SizeSplit { thresholds } => {
+                Self::Split { thresholds, queues: fifos(tiers), steals: false }
+            }
+            Policy::Steal { thresholds } => {
+                Self::Split { thresholds, queues: fifos(tiers), steals: true }
+            }
+            Policy::Priority { thresholds, window, rank, eligibility } => {
+                let queue = || RankedQueue::new(window, rank.clone(), eligibility.clone());
+                Self::Ranked { thresholds, queues: iter::repeat_with(queue).take(tiers).collect() }
+            }
+            Policy::Match { .. } if tiers == 1 => Self::Shared(VecDeque::new()),
+            Policy::Match { window } => {
+                Self::Matched { queue: MatchQueue::new(window), top_tier: tiers - 1 }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, entry: Entry<T>) {
+        let Job { number, size, .. } = entry.job;
+        let tier = |thresholds: &[Bytes]| thresholds.iter().filter(|&&most| size > most).count();
+        match self {
+            Self::PerCore(queues) => {
+                let core = number % queues.len() as u64;
+                queues[core as usize].push_back(entry);
+            }
+            Self::Shared(queue) => queue.push_back(entry),
+            Self::Split { thresholds, queues, .. } => queues[tier(thresholds)].push_back(entry),
+            Self::Ranked { thresholds, queues } => queues[tier(thresholds)].push(entry),
+            Self::Matched { queue, .. } => queue.push(entry),
+        }
+    }
+
+    /// What a core takes from its own queue.
+    #[inline]
+    pub fn pick(&mut self, core: usize, tier: usize, now: Picos) -> Option<Entry<T>> {
+        match self {
+            Self::PerCore(queues) => queues[core].pop_front(),
+            Self::Shared(queue) => queue.pop_front(),
+            Self::Split { queues, .. } => queues[tier].pop_front(),
+            Self::Ranked { queues, .. } => queues[tier].take_best(now),
+            Self::Matched { queue, top_tier } => {
+                queue.take(if tier == *top_tier { Taste::Largest } else { Taste::Smallest })
+            }
+        }
+    }
+
+    /// What a core takes when its own queue is empty: the oldest head, if the policy steals.
+    #[inline]
+    pub fn steal(&mut self) -> Option<Entry<T>> {
+        let age = |head: Option<&Job>| head.map_or(u64::MAX, |job| job.number);
+        match self {
+            Self::Split { queues, steals: true, .. } => queues
+                .iter_mut()
+                .min_by_key(|queue| age(queue.front().map(|entry| &entry.job)))?
+                .pop_front(),
+            Self::Ranked { queues, .. } => {
+                queues.iter_mut().min_by_key(|queue| age(queue.head()))?.take_head()
+            }
+            _ => None,
+        }
+    }
+}
