@@ -13,7 +13,7 @@ use crate::{
 
 /// A file format, ready to give its records.
 pub trait Format: Send {
-    /// Adds records until `batch` has `length` of them. On an error, those before it stay.
+    /// Adds records to `batch`, up to `length` of them. On an error, those before it stay.
     fn fill(&mut self, batch: &mut Batch, length: usize) -> Result<Supply, Error>;
 }
 
@@ -30,25 +30,15 @@ impl Decoder {
         options: &ReadOptions,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let Input {
-            mut bytes,
-            is_plain_file,
-        } = Input::open(source, progress).map_err(|fault| fault.of(source))?;
-        let magic = bytes
-            .peek(MAGIC_BYTES)
-            .map_err(|error| FileFault::io(error).of(source))?;
+        let Input { mut bytes, is_plain_file } =
+            Input::open(source, progress).map_err(|fault| fault.of(source))?;
+        let magic = bytes.peek(MAGIC_BYTES).map_err(|error| FileFault::io(error).of(source))?;
         let (format, is_capture): (Box<dyn Format>, _) = if magic.is_empty() {
             return Err(FileFault::Empty.of(source));
         } else if Pcap::starts(magic) {
-            (
-                Box::new(Capture::<Pcap>::new(source, bytes, options.size)),
-                true,
-            )
+            (Box::new(Capture::<Pcap>::new(source, bytes, options.size)), true)
         } else if PcapNg::starts(magic) {
-            (
-                Box::new(Capture::<PcapNg>::new(source, bytes, options.size)),
-                true,
-            )
+            (Box::new(Capture::<PcapNg>::new(source, bytes, options.size)), true)
         } else {
             (Box::new(Table::open(source, bytes, options)?), false)
         };
@@ -76,15 +66,9 @@ impl Decoder {
     /// Replaces the content of `batch`. On an error, it holds the records before the fault.
     pub fn refill(&mut self, batch: &mut Batch) -> Result<Supply, Error> {
         batch.clear();
-        let supply = self
-            .format
-            .fill(batch, self.wanted.min(BATCH_LENGTH as u64) as usize);
+        let supply = self.format.fill(batch, self.wanted.min(BATCH_LENGTH as u64) as usize);
         batch.check_times(&mut self.latest);
         self.wanted -= batch.records.len() as u64;
-        if self.wanted == 0 {
-            Ok(Supply::Ended)
-        } else {
-            supply
-        }
+        if self.wanted == 0 { Ok(Supply::Ended) } else { supply }
     }
 }

@@ -117,10 +117,7 @@ pub enum CaptureFault {
     #[error("a packet of {0} bytes is over the limit of {max} GiB; check the file for damage", max = limits::REQUEST_BYTES.0 >> 30)]
     PacketTooLarge(u64),
     /// It describes one interface more than [`limits::INTERFACES`].
-    #[error(
-        "a section has more than {} interfaces; split the file",
-        limits::INTERFACES
-    )]
+    #[error("a section has more than {} interfaces; split the file", limits::INTERFACES)]
     TooManyInterfaces,
 }
 
@@ -166,6 +163,9 @@ pub enum TableFault {
         /// The cells of the header.
         expected: usize,
     },
+    /// The row sums up the others.
+    #[error("this is a row of totals, not a request; remove it")]
+    TotalsRow,
     /// A cell does not hold what its column needs.
     #[error("{value:?} in column {column:?} {fault}")]
     Cell {
@@ -248,10 +248,7 @@ pub enum ShapingFault {
 
 impl FileFault {
     pub(crate) fn of(self, file: &Source) -> Error {
-        Error::File {
-            file: file.clone(),
-            fault: self,
-        }
+        Error::File { file: file.clone(), fault: self }
     }
 
     pub(crate) fn io(error: io::Error) -> Self {
@@ -261,19 +258,12 @@ impl FileFault {
 
 impl TableFault {
     pub(crate) fn at(self, file: &Source, line: u64) -> Error {
-        Error::Table {
-            file: file.clone(),
-            line,
-            fault: self,
-        }
+        Error::Table { file: file.clone(), line, fault: self }
     }
 }
 
 impl ShapingFault {
     pub(crate) fn of(self, file: &Source) -> Error {
-        Error::Shaping {
-            file: file.clone(),
-            fault: self,
-        }
+        Error::Shaping { file: file.clone(), fault: self }
     }
 }

@@ -44,6 +44,11 @@ impl Labels {
         self.rows.push(places);
     }
 
+    /// Whether the batch should end here, as rows with long cells would make it large.
+    pub fn is_full(&self) -> bool {
+        self.text.len() > 1 << 20
+    }
+
     pub fn get(&self, index: usize, label: Label) -> Option<Cow<'_, str>> {
         if let Some(places) = self.rows.get(index) {
             let text = &self.text[places[label as usize].clone()];

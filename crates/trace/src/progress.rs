@@ -42,10 +42,7 @@ impl Progress {
     }
 
     pub(crate) fn begin(&self, pass: Pass) {
-        *self.state() = State {
-            pass,
-            fraction: None,
-        };
+        *self.state() = State { pass, fraction: None };
     }
 
     pub(crate) fn reach(&self, done: u64, total: u64) {

@@ -35,10 +35,7 @@ impl Reader {
     }
 
     fn new(batches: Ahead<Batch, Error>) -> Self {
-        Self {
-            batches,
-            anomalies: Anomalies::default(),
-        }
+        Self { batches, anomalies: Anomalies::default() }
     }
 
     /// The next records, at least one, or `None` at the end of a whole trace.

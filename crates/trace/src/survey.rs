@@ -25,9 +25,7 @@ impl Survey {
     }
 
     pub(crate) fn new(histogram: Vec<(Bytes, u64)>, span: Nanos) -> Self {
-        let bytes = histogram
-            .iter()
-            .map(|&(size, count)| size.0.saturating_mul(count));
+        let bytes = histogram.iter().map(|&(size, count)| size.0.saturating_mul(count));
         Self {
             requests: histogram.iter().map(|&(_, count)| count).sum(),
             bytes: Bytes(bytes.fold(0, u64::saturating_add)),
@@ -61,10 +59,7 @@ impl SizeCounts {
     }
 
     pub fn into_histogram(self) -> Vec<(Bytes, u64)> {
-        let small = (0..)
-            .map(Bytes)
-            .zip(self.small)
-            .filter(|&(_, count)| count > 0);
+        let small = (0..).map(Bytes).zip(self.small).filter(|&(_, count)| count > 0);
         small.chain(self.large).collect()
     }
 }

@@ -41,10 +41,7 @@ impl Workload {
         shaping: &Shaping,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        if shaping
-            .users
-            .is_some_and(|users| users.get() > limits::USERS)
-        {
+        if shaping.users.is_some_and(|users| users.get() > limits::USERS) {
             return Err(ShapingFault::TooManyUsers.of(source));
         }
         Ok(Self {
@@ -131,25 +128,14 @@ impl Workload {
                 self.shaping.seed,
                 &mut self.anomalies,
             )?;
-            let merge = || -> Pipeline {
-                Box::new(Limit {
-                    earlier: overlay.merge(),
-                    remaining: limit,
-                })
-            };
+            let merge =
+                || -> Pipeline { Box::new(Limit { earlier: overlay.merge(), remaining: limit }) };
             self.expected = Some(overlay.requests().min(limit));
             if !wants_survey {
                 return Ok(merge());
             }
             let is_whole = overlay.requests() <= limit;
-            (
-                merge(),
-                if is_whole {
-                    overlay.survey()
-                } else {
-                    self.first_pass(merge(), None)?
-                },
-            )
+            (merge(), if is_whole { overlay.survey() } else { self.first_pass(merge(), None)? })
         } else {
             decoder.stop_after(limit);
             if !wants_survey {
@@ -204,10 +190,7 @@ impl Workload {
             let scale =
                 TimeScale::to_reach(rate, &survey).map_err(|fault| fault.of(&self.source))?;
             survey.span = scale.apply(survey.span);
-            pipeline = Box::new(Rate {
-                earlier: pipeline,
-                scale,
-            });
+            pipeline = Box::new(Rate { earlier: pipeline, scale });
         }
         self.survey = Some(survey);
         Ok(pipeline)

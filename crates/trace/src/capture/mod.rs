@@ -86,37 +86,53 @@ impl<C: Container> Capture<C> {
     }
 
     fn decode(&mut self, batch: &mut Batch, wanted: usize) -> Result<Supply, CaptureFault> {
-        while batch.records.len() < wanted {
-            let length = match self.container.parse(self.bytes.unread())? {
-                Parsed::Needs(length) => match self.fetch(length)? {
-                    Supply::More => continue,
-                    Supply::Ended => return Ok(Supply::Ended),
-                },
-                Parsed::Other(length) => length,
-                Parsed::Packet(length, packet) => {
-                    packet.add_to(batch, self.layer)?;
-                    self.packets += 1;
-                    length
-                }
-            };
-            self.bytes.consume(length);
-            self.offset += length as u64;
+        while let Some(needed) = self.decode_window(batch, wanted)? {
+            if self.fetch(needed)? == Supply::Ended {
+                return Ok(Supply::Ended);
+            }
         }
         Ok(Supply::More)
     }
 
+    /// Decodes until the batch is full, or returns how many bytes the next record needs.
+    fn decode_window(
+        &mut self,
+        batch: &mut Batch,
+        wanted: usize,
+    ) -> Result<Option<u64>, CaptureFault> {
+        // Locals stay in registers, where fields would be stored for each packet.
+        let window = self.bytes.unread();
+        let (mut rest, mut packets) = (window, 0);
+        let outcome = loop {
+            if batch.records.len() >= wanted {
+                break Ok(None);
+            }
+            match self.container.parse(rest) {
+                Ok(Parsed::Packet(length, packet)) => {
+                    if u64::from(packet.wire_length) > limits::REQUEST_BYTES.0 {
+                        break Err(CaptureFault::PacketTooLarge(packet.wire_length.into()));
+                    }
+                    packet.add_to(batch, self.layer);
+                    (rest, packets) = (&rest[length..], packets + 1);
+                }
+                Ok(Parsed::Other(length)) => rest = &rest[length..],
+                Ok(Parsed::Needs(length)) => break Ok(Some(length)),
+                Err(fault) => break Err(fault),
+            }
+        };
+        let consumed = window.len() - rest.len();
+        self.bytes.consume(consumed);
+        self.offset += consumed as u64;
+        self.packets += packets;
+        outcome
+    }
+
     /// Brings `length` bytes into the window, unless the file ends cleanly before them.
-    #[cold]
     fn fetch(&mut self, length: u64) -> Result<Supply, CaptureFault> {
         if length > limits::RECORD_BYTES as u64 {
             return Err(CaptureFault::RecordTooLong(length));
         }
-        match self
-            .bytes
-            .peek(length as usize)
-            .map_err(StreamFault::from)?
-            .len()
-        {
+        match self.bytes.peek(length as usize).map_err(StreamFault::from)?.len() {
             0 => Ok(Supply::Ended),
             available if available < length as usize => Err(StreamFault::CutShort.into()),
             _ => Ok(Supply::More),
@@ -137,30 +153,19 @@ impl<C: Container> Format for Capture<C> {
 
 impl Packet<'_> {
     #[inline(always)]
-    fn add_to(&self, batch: &mut Batch, layer: SizeLayer) -> Result<(), CaptureFault> {
-        if u64::from(self.wire_length) > limits::REQUEST_BYTES.0 {
-            return Err(CaptureFault::PacketTooLarge(self.wire_length.into()));
-        }
-        let frame = Layer {
-            captured: self.captured,
-            length: self.wire_length,
-        };
+    fn add_to(&self, batch: &mut Batch, layer: SizeLayer) {
+        let frame = Layer { captured: self.captured, length: self.wire_length };
         let (size, key) = packet::dissect(self.link, frame, layer, &mut batch.anomalies);
         let Some(size) = size else {
             batch.anomalies.note(Anomaly::MissingLayer);
-            return Ok(());
+            return;
         };
         if size > self.wire_length {
             batch.anomalies.note(Anomaly::LongerThanWire);
         }
-        batch.records.push(Record {
-            time: self.time,
-            size: Bytes(size.into()),
-            flow: key.id(),
-        });
+        batch.records.push(Record { time: self.time, size: Bytes(size.into()), flow: key.id() });
         if let Some(labels) = &mut batch.labels {
             labels.push_packet(key.five_tuple());
         }
-        Ok(())
     }
 }

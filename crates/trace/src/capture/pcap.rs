@@ -21,21 +21,15 @@ struct Dialect {
 
 impl Dialect {
     fn of(magic: &[u8]) -> Option<Self> {
-        [ByteOrder::Little, ByteOrder::Big]
-            .into_iter()
-            .find_map(|order| {
-                let (tick, record_header) = match order.u32_at(magic, 0)? {
-                    0xa1b2_c3d4 => (Nanos(1000), 16),
-                    0xa1b2_3c4d => (Nanos(1), 16),
-                    0xa1b2_cd34 => (Nanos(1000), 24),
-                    _ => return None,
-                };
-                Some(Self {
-                    order,
-                    tick,
-                    record_header,
-                })
-            })
+        [ByteOrder::Little, ByteOrder::Big].into_iter().find_map(|order| {
+            let (tick, record_header) = match order.u32_at(magic, 0)? {
+                0xa1b2_c3d4 => (Nanos(1000), 16),
+                0xa1b2_3c4d => (Nanos(1), 16),
+                0xa1b2_cd34 => (Nanos(1000), 24),
+                _ => return None,
+            };
+            Some(Self { order, tick, record_header })
+        })
     }
 }
 
@@ -45,7 +39,7 @@ pub struct Pcap {
 }
 
 impl Pcap {
-    #[cold]
+    #[inline(always)]
     fn parse_header(&mut self, bytes: &[u8]) -> Result<Parsed<'static>, CaptureFault> {
         let dialect = Dialect::of(bytes).ok_or(CaptureFault::Damaged("a record is all zeros"))?;
         let Some(link) = dialect.order.u32_at(bytes, LINK_TYPE_AT) else {

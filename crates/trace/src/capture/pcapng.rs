@@ -54,9 +54,7 @@ impl Container for PcapNg {
             OBSOLETE_PACKET_BLOCK => return Err(Unsupported("the obsolete packet block")),
             _ => None,
         };
-        Ok(packet.map_or(Parsed::Other(block.len()), |packet| {
-            Parsed::Packet(block.len(), packet)
-        }))
+        Ok(packet.map_or(Parsed::Other(block.len()), |packet| Parsed::Packet(block.len(), packet)))
     }
 }
 
@@ -67,10 +65,7 @@ impl PcapNg {
             ByteOrder::Little => parse_block_le(block),
             ByteOrder::Big => parse_block_be(block),
         };
-        match parsed
-            .map_err(|_| Damaged("a block is too short for its content"))?
-            .1
-        {
+        match parsed.map_err(|_| Damaged("a block is too short for its content"))?.1 {
             Block::EnhancedPacket(block) => {
                 let interface = self.interface(block.if_id)?;
                 let ticks = u64::from(block.ts_high) << 32 | u64::from(block.ts_low);
@@ -110,9 +105,9 @@ impl PcapNg {
 
     #[inline]
     fn interface(&self, id: u32) -> Result<&Interface, CaptureFault> {
-        self.interfaces.get(id as usize).ok_or(Damaged(
-            "a packet names an interface that was not described",
-        ))
+        self.interfaces
+            .get(id as usize)
+            .ok_or(Damaged("a packet names an interface that was not described"))
     }
 }
 
@@ -137,11 +132,7 @@ impl Interface {
         let is_whole = u128::from(SECOND).is_multiple_of(ticks_per_second);
         Self {
             link: block.linktype,
-            snap_length: if block.snaplen == 0 {
-                usize::MAX
-            } else {
-                block.snaplen as usize
-            },
+            snap_length: if block.snaplen == 0 { usize::MAX } else { block.snaplen as usize },
             ticks_per_second,
             whole_tick: is_whole.then(|| Nanos(SECOND / ticks_per_second as u64)),
             offset_seconds,

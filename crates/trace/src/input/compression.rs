@@ -75,16 +75,9 @@ fn read_ahead(mut stream: impl Read + Send + 'static) -> Window {
         if chunk.filled == size {
             size = window::grown(size);
         }
-        Ok(if outcome? == 0 {
-            Supply::Ended
-        } else {
-            Supply::More
-        })
+        Ok(if outcome? == 0 { Supply::Ended } else { Supply::More })
     });
-    Window::new(Chunks {
-        chunks,
-        position: 0,
-    })
+    Window::new(Chunks { chunks, position: 0 })
 }
 
 struct Chunks {

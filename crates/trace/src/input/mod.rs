@@ -27,10 +27,7 @@ impl Input {
         let mut input = Self::open_raw(source, progress).map_err(FileFault::io)?;
         if let Some(compression) = Compression::of(input.magic()?) {
             let bytes = compression.decompress(input.bytes).map_err(FileFault::io)?;
-            input = Self {
-                bytes,
-                is_plain_file: false,
-            };
+            input = Self { bytes, is_plain_file: false };
         }
         match compression::unsupported(input.magic()?) {
             Some(container) => Err(FileFault::Packed(container)),
@@ -40,10 +37,7 @@ impl Input {
 
     fn open_raw(source: &Source, progress: &Progress) -> io::Result<Self> {
         let Source::Path(path) = source else {
-            return Ok(Self {
-                bytes: Window::new(io::stdin()),
-                is_plain_file: false,
-            });
+            return Ok(Self { bytes: Window::new(io::stdin()), is_plain_file: false });
         };
         let file = File::open(path)?;
         let metadata = file.metadata()?;
@@ -57,10 +51,7 @@ impl Input {
         } else {
             Window::new(file)
         };
-        Ok(Self {
-            bytes,
-            is_plain_file: metadata.is_file(),
-        })
+        Ok(Self { bytes, is_plain_file: metadata.is_file() })
     }
 
     fn magic(&mut self) -> Result<&[u8], FileFault> {

@@ -20,12 +20,7 @@ pub struct Window {
 
 impl Window {
     pub fn new(stream: impl Read + Send + 'static) -> Self {
-        Self {
-            stream: Box::new(stream),
-            buffer: Vec::new(),
-            start: 0,
-            end: 0,
-        }
+        Self { stream: Box::new(stream), buffer: Vec::new(), start: 0, end: 0 }
     }
 
     /// What has been read and not yet consumed.
@@ -37,11 +32,8 @@ impl Window {
     /// At least `wanted` unread bytes, or all that are left.
     pub fn peek(&mut self, wanted: usize) -> io::Result<&[u8]> {
         if self.unread().len() < wanted {
-            let size = if self.end == self.buffer.len() {
-                grown(self.end)
-            } else {
-                self.buffer.len()
-            };
+            let size =
+                if self.end == self.buffer.len() { grown(self.end) } else { self.buffer.len() };
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
             self.buffer.resize(size.max(wanted), 0);

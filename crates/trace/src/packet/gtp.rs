@@ -24,7 +24,8 @@ pub fn tunnelled<'a>(outer: &Datagram<'a>) -> Option<Datagram<'a>> {
     let udp = content.bytes;
     let is_on_port = udp.u16_at(2)? == PORT || udp.u16_at(0)? == PORT;
     if is_on_port && content.protocol == UDP && !content.is_later_fragment {
-        Datagram::parse(user_packet(udp)?)
+        let packet = user_packet(udp)?;
+        Datagram::parse(packet).filter(|inner| inner.length <= packet.length)
     } else {
         None
     }
@@ -32,16 +33,14 @@ pub fn tunnelled<'a>(outer: &Datagram<'a>) -> Option<Datagram<'a>> {
 
 fn user_packet(udp: Layer<'_>) -> Option<Layer<'_>> {
     let gtp = udp.after(UDP_HEADER);
-    let (flags, length) = (gtp.u8_at(0)?, gtp.u16_at(2)?);
-    // The UDP length covers the whole message even where IP has fragmented it.
-    let fits = UDP_HEADER + HEADER + usize::from(length) <= udp.u16_at(4)?.into();
-    if flags >> 4 != VERSION_AND_TYPE || gtp.u8_at(1)? != G_PDU || !fits {
+    let flags = gtp.u8_at(0)?;
+    if flags >> 4 != VERSION_AND_TYPE || gtp.u8_at(1)? != G_PDU {
         return None;
     }
-    let mut rest = Layer {
-        length: length.into(),
-        ..gtp.after(HEADER)
-    };
+    // The UDP length covers the whole message even where IP has fragmented it. GTP's own length is
+    // ignored, because some mobile cores write it wrongly.
+    let length = udp.u16_at(4)?.into();
+    let mut rest = Layer { length, ..udp }.after(UDP_HEADER + HEADER);
     if flags & HAS_OPTIONAL_BYTES == 0 {
         return Some(rest);
     }

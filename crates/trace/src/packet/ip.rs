@@ -50,14 +50,11 @@ impl<'a> Datagram<'a> {
         if stated != 0 {
             packet.length = stated.into();
         }
-        let content = packet
-            .u8_at(9)
-            .zip(packet.u16_at(6))
-            .map(|(protocol, fragment)| Content {
-                protocol,
-                bytes: packet.after(header_length),
-                is_later_fragment: fragment & 0x1fff != 0,
-            });
+        let content = packet.u8_at(9).zip(packet.u16_at(6)).map(|(protocol, fragment)| Content {
+            protocol,
+            bytes: packet.after(header_length),
+            is_later_fragment: fragment & 0x1fff != 0,
+        });
         Some(Self {
             length: packet.length,
             is_offloaded: stated == 0,
@@ -97,11 +94,7 @@ fn after_extensions(mut protocol: u8, mut bytes: Layer<'_>) -> Option<Content<'_
                 8
             }
             _ => {
-                return Some(Content {
-                    protocol,
-                    bytes,
-                    is_later_fragment,
-                });
+                return Some(Content { protocol, bytes, is_later_fragment });
             }
         };
         (protocol, bytes) = (bytes.u8_at(0)?, bytes.after(length));

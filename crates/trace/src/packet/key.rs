@@ -23,18 +23,11 @@ pub struct FlowKey<'a> {
 
 impl<'a> FlowKey<'a> {
     /// The one flow of all packets that show no IP addresses.
-    pub const NOT_IP: Self = Self {
-        addresses: &[],
-        protocol: 0,
-        ports: [0; 4],
-    };
+    pub const NOT_IP: Self = Self { addresses: &[], protocol: 0, ports: [0; 4] };
 
     #[inline(always)]
     pub(super) fn of(datagram: &Datagram<'a>, anomalies: &mut Anomalies) -> Self {
-        let mut key = Self {
-            addresses: datagram.addresses,
-            ..Self::NOT_IP
-        };
+        let mut key = Self { addresses: datagram.addresses, ..Self::NOT_IP };
         let Some(content) = datagram.content.filter(|_| !key.addresses.is_empty()) else {
             anomalies.note(Anomaly::UnreadableHeaders);
             return key;
@@ -56,14 +49,12 @@ impl<'a> FlowKey<'a> {
     }
 
     pub fn five_tuple(self) -> Option<FiveTuple> {
-        let (source, destination) = match (
-            self.addresses.as_chunks::<4>(),
-            self.addresses.as_chunks::<16>(),
-        ) {
-            ((&[source, destination], _), _) => (source.into(), destination.into()),
-            (_, (&[source, destination], _)) => (source.into(), destination.into()),
-            _ => return None,
-        };
+        let (source, destination) =
+            match (self.addresses.as_chunks::<4>(), self.addresses.as_chunks::<16>()) {
+                ((&[source, destination], _), _) => (source.into(), destination.into()),
+                (_, (&[source, destination], _)) => (source.into(), destination.into()),
+                _ => return None,
+            };
         let ports = u32::from_be_bytes(self.ports);
         Some(FiveTuple {
             source,

@@ -35,10 +35,7 @@ pub fn ip_packet(link: Linktype, frame: Layer<'_>) -> Result<Option<Layer<'_>>, 
     if link == Linktype::ETHERNET && matches!(frame.u16_at(12), Some(IPV4 | IPV6)) {
         return Ok(Some(frame.after(ETHERNET_HEADER)));
     }
-    walk(
-        Header::of_link(link).ok_or(Anomaly::UnknownLinkType)?,
-        frame,
-    )
+    walk(Header::of_link(link).ok_or(Anomaly::UnknownLinkType)?, frame)
 }
 
 fn walk(mut header: Header, mut rest: Layer<'_>) -> Result<Option<Layer<'_>>, Anomaly> {
@@ -100,14 +97,7 @@ impl Header {
             },
             Self::Mpls => {
                 let is_last_label = bytes.u8_at(2)? & 1 == 1;
-                Some((
-                    4,
-                    if is_last_label {
-                        Self::MplsPayload
-                    } else {
-                        Self::Mpls
-                    },
-                ))
+                Some((4, if is_last_label { Self::MplsPayload } else { Self::Mpls }))
             }
             Self::MplsPayload => Some(match bytes.u8_at(0)? >> 4 {
                 4 | 6 => (0, Self::Ip),
@@ -122,6 +112,8 @@ impl Header {
                 [2 | 10 | 23 | 24 | 28 | 30, 0, 0, 0] | [0, 0, 0, 2 | 10 | 23 | 24 | 28 | 30] => {
                     (4, Self::Ip)
                 }
+                // Some systems write serial frames under this link type.
+                [0xff, 0x03, ..] | [0x0f | 0x8f, 0, ..] => (0, Self::Ppp),
                 _ => (4, Self::NotIp),
             }),
             Self::Ip | Self::NotIp => Some((0, self)),

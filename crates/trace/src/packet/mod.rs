@@ -32,8 +32,7 @@ impl<'a> Layer<'a> {
 
     #[inline(always)]
     fn u16_at(self, offset: usize) -> Option<u16> {
-        self.array_at(offset)
-            .map(|&bytes| u16::from_be_bytes(bytes))
+        self.array_at(offset).map(|&bytes| u16::from_be_bytes(bytes))
     }
 
     #[inline(always)]
@@ -59,36 +58,30 @@ pub fn dissect<'a>(
     chosen: SizeLayer,
     anomalies: &mut Anomalies,
 ) -> (Option<u32>, FlowKey<'a>) {
-    let Some(outer) = outer_datagram(link, frame, anomalies) else {
-        return (
-            (chosen == SizeLayer::Wire).then_some(frame.length),
-            FlowKey::NOT_IP,
-        );
+    let without_ip = ((chosen == SizeLayer::Wire).then_some(frame.length), FlowKey::NOT_IP);
+    let packet = link::ip_packet(link, frame).inspect_err(|&anomaly| anomalies.note(anomaly));
+    let Ok(Some(packet)) = packet else {
+        return without_ip;
     };
-    let inner = gtp::tunnelled(&outer);
-    let size = match chosen {
+    let Some(outer) = Datagram::parse(packet) else {
+        anomalies.note(Anomaly::UnreadableHeaders);
+        return without_ip;
+    };
+    if outer.is_offloaded {
+        anomalies.note(Anomaly::ZeroIpLength);
+    }
+    let outer_size = match chosen {
         SizeLayer::Wire => Some(frame.length),
         SizeLayer::Ip => Some(outer.length),
         SizeLayer::Payload => transport::payload_length(&outer),
-        SizeLayer::Tunnel => inner.as_ref().map(|inner| inner.length),
+        SizeLayer::Tunnel => None,
     };
-    (size, FlowKey::of(&inner.unwrap_or(outer), anomalies))
-}
-
-#[inline(always)]
-fn outer_datagram<'a>(
-    link: Linktype,
-    frame: Layer<'a>,
-    anomalies: &mut Anomalies,
-) -> Option<Datagram<'a>> {
-    let packet = link::ip_packet(link, frame)
-        .inspect_err(|&anomaly| anomalies.note(anomaly))
-        .ok()??;
-    let datagram = Datagram::parse(packet);
-    match &datagram {
-        None => anomalies.note(Anomaly::UnreadableHeaders),
-        Some(datagram) if datagram.is_offloaded => anomalies.note(Anomaly::ZeroIpLength),
-        Some(_) => {}
+    // Each arm takes its own key, because choosing between datagrams forces both into memory.
+    match gtp::tunnelled(&outer) {
+        None => (outer_size, FlowKey::of(&outer, anomalies)),
+        Some(inner) => {
+            let size = if chosen == SizeLayer::Tunnel { Some(inner.length) } else { outer_size };
+            (size, FlowKey::of(&inner, anomalies))
+        }
     }
-    datagram
 }

@@ -14,12 +14,7 @@ pub struct Arrivals {
 
 impl Arrivals {
     pub fn new(decoder: Decoder) -> Self {
-        Self {
-            decoder,
-            batch: Batch::default(),
-            origin: None,
-            latest: Nanos(0),
-        }
+        Self { decoder, batch: Batch::default(), origin: None, latest: Nanos(0) }
     }
 }
 
@@ -27,18 +22,12 @@ impl Stage for Arrivals {
     fn fill(&mut self, requests: &mut Requests) -> Result<Supply, Error> {
         let supply = self.decoder.refill(&mut self.batch);
         let records = self.batch.records();
-        self.origin = self
-            .origin
-            .or_else(|| records.iter().find_map(|record| record.time));
+        self.origin = self.origin.or_else(|| records.iter().find_map(|record| record.time));
         let origin = self.origin.unwrap_or_default();
         let mut latest = self.latest.max(origin);
         requests.list.extend(records.iter().map(|record| {
             latest = latest.max(record.time.unwrap_or_default());
-            Request {
-                arrival: latest - origin,
-                size: record.size,
-                flow: record.flow,
-            }
+            Request { arrival: latest - origin, size: record.size, flow: record.flow }
         }));
         self.latest = latest;
         requests.anomalies = self.batch.anomalies;

@@ -14,10 +14,6 @@ impl Stage for Limit {
         let kept = self.remaining.min(requests.list.len() as u64);
         requests.list.truncate(kept as usize);
         self.remaining -= kept;
-        if self.remaining == 0 {
-            Ok(Supply::Ended)
-        } else {
-            supply
-        }
+        if self.remaining == 0 { Ok(Supply::Ended) } else { supply }
     }
 }

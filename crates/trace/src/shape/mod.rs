@@ -38,12 +38,7 @@ pub struct Shaping {
 
 impl Default for Shaping {
     fn default() -> Self {
-        Self {
-            users: None,
-            limit: None,
-            rate: None,
-            seed: 1,
-        }
+        Self { users: None, limit: None, rate: None, seed: 1 }
     }
 }
 

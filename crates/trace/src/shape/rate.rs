@@ -11,10 +11,7 @@ pub struct TimeScale(f64);
 impl TimeScale {
     /// The scale that gives the surveyed requests the rate `target`.
     pub fn to_reach(target: BitRate, survey: &Survey) -> Result<Self, ShapingFault> {
-        let present = survey
-            .rate()
-            .filter(|rate| rate.0 > 0.0)
-            .ok_or(ShapingFault::NoRate)?;
+        let present = survey.rate().filter(|rate| rate.0 > 0.0).ok_or(ShapingFault::NoRate)?;
         let factor = present.0 / target.0;
         let fits = (0.0..u64::MAX as f64).contains(&(survey.span.0 as f64 * factor));
         fits.then_some(Self(factor)).ok_or(ShapingFault::RateTooLow)

@@ -34,9 +34,7 @@ impl Spool {
         self.buffer.clear();
         self.buffer.extend(requests.iter().map(pack));
         self.unread += requests.len() as u64;
-        self.file
-            .write_all(self.buffer.as_flattened())
-            .map_err(|error| self.failed(error))
+        self.file.write_all(self.buffer.as_flattened()).map_err(|error| self.failed(error))
     }
 
     /// A stage that gives all that was written.
@@ -54,15 +52,9 @@ impl Stage for Spool {
     fn fill(&mut self, requests: &mut Requests) -> Result<Supply, Error> {
         let count = self.unread.min(BATCH_LENGTH as u64);
         self.buffer.resize(count as usize, Packed::default());
-        self.file
-            .read_exact(self.buffer.as_flattened_mut())
-            .map_err(|error| self.failed(error))?;
+        self.file.read_exact(self.buffer.as_flattened_mut()).map_err(|error| self.failed(error))?;
         requests.list.extend(self.buffer.iter().map(unpack));
         self.unread -= count;
-        Ok(if self.unread == 0 {
-            Supply::Ended
-        } else {
-            Supply::More
-        })
+        Ok(if self.unread == 0 { Supply::Ended } else { Supply::More })
     }
 }

@@ -5,7 +5,7 @@
 use flexmesh_types::Nanos;
 
 /// A time above a cursor's number, so that one comparison also breaks ties.
-type Key = u128;
+type Key = i128;
 
 const FINISHED: Key = Key::MAX;
 
@@ -16,9 +16,7 @@ pub struct Tournament {
 
 impl Tournament {
     pub fn new(times: impl ExactSizeIterator<Item = Option<Nanos>>) -> Self {
-        let mut tournament = Self {
-            nodes: vec![FINISHED; 2 * times.len().next_power_of_two()],
-        };
+        let mut tournament = Self { nodes: vec![FINISHED; 2 * times.len().next_power_of_two()] };
         for (cursor, time) in times.enumerate() {
             tournament.set(cursor, time);
         }
@@ -29,17 +27,19 @@ impl Tournament {
     #[inline]
     pub fn earliest(&self) -> Option<(Nanos, usize)> {
         let key = self.nodes[1];
-        (key != FINISHED).then_some((Nanos((key >> 64) as u64), key as u64 as usize))
+        (key != FINISHED).then_some((Nanos((key >> 32) as u64), key as u32 as usize))
     }
 
     /// Moves a cursor to its next time, or takes it out.
     #[inline]
     pub fn set(&mut self, cursor: usize, time: Option<Nanos>) {
-        let mut key = time.map_or(FINISHED, |time| Key::from(time.0) << 64 | cursor as Key);
+        let mut key = time.map_or(FINISHED, |time| Key::from(time.0) << 32 | cursor as Key);
         let mut node = self.nodes.len() / 2 + cursor;
         while node > 1 {
             self.nodes[node] = key;
-            key = key.min(self.nodes[node ^ 1]);
+            // The minimum by arithmetic, because the compiler makes a branch of `min`.
+            let excess = self.nodes[node ^ 1].wrapping_sub(key);
+            key = key.wrapping_add(excess & (excess >> 127));
             node /= 2;
         }
         self.nodes[1] = key;

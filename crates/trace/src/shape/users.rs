@@ -62,9 +62,8 @@ impl Overlay {
     fn new(trace: Vec<Packed>, users: NonZeroU32, seed: u64) -> Option<Self> {
         let span = trace.last().map_or(0, |last| unpack(last).arrival.0);
         let mean_gap = span / (trace.len().max(2) as u64 - 1);
-        let period = span
-            .checked_add(mean_gap)
-            .filter(|period| period.checked_add(span).is_some())?;
+        let period =
+            span.checked_add(mean_gap).filter(|period| period.checked_add(span).is_some())?;
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let users = (0..users.get()).map(|user| {
             let offset = Nanos(random.random_range(0..=span));
@@ -76,11 +75,7 @@ impl Overlay {
                 flow_mask: flow::hashed(&user.to_le_bytes(), 0).0,
             }
         });
-        Some(Self {
-            users: users.collect(),
-            period: Nanos(period),
-            trace: Arc::new(trace),
-        })
+        Some(Self { users: users.collect(), period: Nanos(period), trace: Arc::new(trace) })
     }
 
     /// How many requests all users send.
@@ -94,35 +89,18 @@ impl Overlay {
         for request in self.trace.iter() {
             sizes.add(unpack(request).size, self.users.len() as u64);
         }
-        let first = self
-            .users
-            .iter()
-            .filter_map(|user| self.next_time(user))
-            .min();
-        let at_last_request = |user: &User| User {
-            position: user.end.saturating_sub(1),
-            ..*user
-        };
-        let last = self
-            .users
-            .iter()
-            .filter_map(|user| self.next_time(&at_last_request(user)))
-            .max();
-        Survey::new(
-            sizes.into_histogram(),
-            last.unwrap_or_default() - first.unwrap_or_default(),
-        )
+        let first = self.users.iter().filter_map(|user| self.next_time(user)).min();
+        let at_last_request = |user: &User| User { position: user.end.saturating_sub(1), ..*user };
+        let last =
+            self.users.iter().filter_map(|user| self.next_time(&at_last_request(user))).max();
+        Survey::new(sizes.into_histogram(), last.unwrap_or_default() - first.unwrap_or_default())
     }
 
     /// A stage that gives the requests of all users.
     pub fn merge(&self) -> Pipeline {
         let order = Tournament::new(self.users.iter().map(|user| self.next_time(user)));
         let origin = order.earliest().map_or(Nanos(0), |(time, _)| time);
-        Box::new(Merge {
-            overlay: self.clone(),
-            order,
-            origin,
-        })
+        Box::new(Merge { overlay: self.clone(), order, origin })
     }
 
     #[inline]
@@ -137,10 +115,7 @@ impl Overlay {
             None => (position, Nanos(0)),
         };
         let request = unpack(&self.trace[index]);
-        Request {
-            arrival: lap_start + request.arrival,
-            ..request
-        }
+        Request { arrival: lap_start + request.arrival, ..request }
     }
 }
 

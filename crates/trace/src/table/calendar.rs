@@ -10,15 +10,8 @@ use jiff::{
 use crate::CellFault;
 
 /// Spellings of a date that leave no doubt about the day and the month.
-const DATES: [&str; 7] = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%d.%m.%Y",
-    "%b %d, %Y",
-    "%d %b %Y",
-    "%B %d, %Y",
-    "%d %B %Y",
-];
+const DATES: [&str; 7] =
+    ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%b %d, %Y", "%d %b %Y", "%B %d, %Y", "%d %B %Y"];
 const DOUBTFUL_DATES: [&str; 4] = ["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"];
 /// Seconds are required, because spreadsheets write `12:34` for minutes and seconds too.
 const TIMES: [&str; 2] = ["%I:%M:%S%.f %p", "%H:%M:%S%.f"];
@@ -50,7 +43,7 @@ pub fn parse(text: &str) -> Result<Moment, CellFault> {
     let (time, zone) = split_time(&time).ok_or(CellFault::NotATime)?;
     if date.is_empty() && zone.is_empty() {
         return Ok(Moment::TimeOfDay(Nanos(
-            time.duration_since(Time::midnight()).as_nanos() as u64,
+            time.duration_since(Time::midnight()).as_nanos() as u64
         )));
     }
     let date = DATES
@@ -59,17 +52,11 @@ pub fn parse(text: &str) -> Result<Moment, CellFault> {
     let offset = ["%z", "%:z", "%:::z"]
         .iter()
         .find_map(|format| strtime::parse(format, zone).ok()?.offset());
-    dated(
-        date.ok_or(CellFault::NotATime)?.to_datetime(time),
-        offset,
-        zone,
-    )
+    dated(date.ok_or(CellFault::NotATime)?.to_datetime(time), offset, zone)
 }
 
 fn is_doubtful(date: &str) -> bool {
-    DOUBTFUL_DATES
-        .iter()
-        .any(|format| Date::strptime(format, date).is_ok())
+    DOUBTFUL_DATES.iter().any(|format| Date::strptime(format, date).is_ok())
 }
 
 /// The time at the start of `text`, and the rest.
@@ -86,9 +73,6 @@ fn dated(moment: DateTime, offset: Option<Offset>, zone: &str) -> Result<Moment,
     let time = Nanos(time.ok_or(CellFault::TimeOutOfRange)?);
     Ok(match offset {
         Some(_) => Moment::Absolute(time),
-        None => Moment::Local {
-            time,
-            zone: zone.to_owned(),
-        },
+        None => Moment::Local { time, zone: zone.to_owned() },
     })
 }

@@ -24,23 +24,9 @@ enum Role {
 /// Usual names of the parts of a flow. tshark has a column for each protocol, so roles repeat.
 const PARTS: [(Role, &[&str]); 13] = [
     (Role::App, &["appname", "app", "application"]),
-    (
-        Role::Protocol,
-        &["protocol", "proto", "ipproto", "wscolprotocol"],
-    ),
+    (Role::Protocol, &["protocol", "proto", "ipproto", "wscolprotocol"]),
     (Role::Protocol, &["ipv6nxt"]),
-    (
-        Role::Source,
-        &[
-            "source",
-            "src",
-            "srcip",
-            "sourceip",
-            "ipsrc",
-            "wscolsource",
-            "wscoldefsrc",
-        ],
-    ),
+    (Role::Source, &["source", "src", "srcip", "sourceip", "ipsrc", "wscolsource", "wscoldefsrc"]),
     (Role::Source, &["ipv6src"]),
     (Role::SourcePort, &["sourceport", "srcport", "sport"]),
     (Role::SourcePort, &["tcpsrcport"]),
@@ -58,10 +44,7 @@ const PARTS: [(Role, &[&str]); 13] = [
         ],
     ),
     (Role::Destination, &["ipv6dst"]),
-    (
-        Role::DestinationPort,
-        &["destinationport", "destport", "dstport", "dport"],
-    ),
+    (Role::DestinationPort, &["destinationport", "destport", "dstport", "dport"]),
     (Role::DestinationPort, &["tcpdstport"]),
     (Role::DestinationPort, &["udpdstport"]),
 ];
@@ -79,38 +62,20 @@ impl FlowColumns {
     pub fn new(header: &Header, named: &[String]) -> Result<Self, TableFault> {
         let mut key = Vec::new();
         for name in named {
-            key.push(
-                header
-                    .named(name)?
-                    .ok_or_else(|| header.lacks(Some(name), "flow"))?
-                    .index,
-            );
+            key.push(header.named(name)?.ok_or_else(|| header.lacks(Some(name), "flow"))?.index);
         }
         if key.is_empty() {
-            key.extend(
-                header
-                    .first_of(FLOW_NAMES, |_| false)?
-                    .map(|column| column.index),
-            );
+            key.extend(header.first_of(FLOW_NAMES, |_| false)?.map(|column| column.index));
         }
         let is_identifier = key.len() == 1;
         let mut parts = Vec::new();
         for (role, names) in PARTS {
-            parts.extend(
-                header
-                    .first_of(names, |_| false)?
-                    .map(|column| (role, column.index)),
-            );
+            parts.extend(header.first_of(names, |_| false)?.map(|column| (role, column.index)));
         }
         if key.is_empty() {
             key.extend(parts.iter().map(|&(_, index)| index));
         }
-        Ok(Self {
-            key,
-            is_identifier,
-            parts,
-            scratch: Vec::new(),
-        })
+        Ok(Self { key, is_identifier, parts, scratch: Vec::new() })
     }
 
     #[inline]
@@ -131,8 +96,8 @@ impl FlowColumns {
         if !self.scratch.is_ascii()
             && let Ok(text) = str::from_utf8(&self.scratch)
         {
-            // An accent can be written in two ways.
-            self.scratch = text.nfc().collect::<String>().to_lowercase().into_bytes();
+            let cells = text.split('\0').map(|cell| normalized(cell).to_lowercase());
+            self.scratch = cells.collect::<Vec<_>>().join("\0").into_bytes();
         }
         self.scratch.make_ascii_lowercase();
         flow::hashed(&self.scratch, 0)
@@ -142,9 +107,7 @@ impl FlowColumns {
     pub fn describe(&self, row: &ByteRecord, label: Label, text: &mut String) {
         let part = |role| {
             let columns = self.parts.iter().filter(move |part| part.0 == role);
-            columns
-                .map(|&(_, index)| words(row, index))
-                .find(|words| !words.is_empty())
+            columns.map(|&(_, index)| words(row, index)).find(|words| !words.is_empty())
         };
         match label {
             Label::App => text.extend(part(Role::App)),
@@ -168,9 +131,10 @@ impl FlowColumns {
 
 fn words(row: &ByteRecord, index: usize) -> Cow<'_, str> {
     let text = String::from_utf8_lossy(cell(row, index));
-    if text.is_ascii() {
-        text
-    } else {
-        text.nfc().collect()
-    }
+    if text.is_ascii() { text } else { normalized(&text).into() }
+}
+
+/// Unicode has several ways to write one accent, letter or space.
+fn normalized(text: &str) -> String {
+    text.trim().nfkc().collect()
 }

@@ -5,23 +5,64 @@ mod flows;
 mod header;
 mod number;
 mod rows;
+mod text;
 mod time;
 
 use csv::ByteRecord;
 use flows::FlowColumns;
 use header::{Column, Header};
-use rows::{Rows, Text};
+use rows::Rows;
+use text::Text;
 use time::Clock;
 
 use crate::{
-    Batch, CellFault, Error, FileFault, ReadOptions, Record, SizeLayer, Source, TableFault,
-    ahead::Supply, decoder::Format, input::Window,
+    Batch, CellFault, Columns, Error, FileFault, ReadOptions, Record, SizeLayer, Source,
+    TableFault, ahead::Supply, decoder::Format, input::Window,
 };
 
 pub struct Table {
     source: Source,
     rows: Rows,
-    row: ByteRecord,
+    layout: Layout,
+}
+
+impl Table {
+    pub fn open(source: &Source, bytes: Window, options: &ReadOptions) -> Result<Self, Error> {
+        let mut text = Text::new(bytes);
+        let header = Header::find(source, &mut text, &options.columns)?;
+        let layout = Layout::new(&header, &options.columns)
+            .map_err(|fault| fault.at(source, header.line))?;
+        if options.size != SizeLayer::Wire {
+            return Err(FileFault::LayerOfTable(options.size).of(source));
+        }
+        Ok(Self { source: source.clone(), rows: Rows::new(source, text, &header), layout })
+    }
+}
+
+impl Format for Table {
+    fn fill(&mut self, batch: &mut Batch, length: usize) -> Result<Supply, Error> {
+        while batch.records.len() < length {
+            let Some(row) = self.rows.next()? else {
+                return Ok(Supply::Ended);
+            };
+            match self.layout.record(&row.cells) {
+                Ok(record) => batch.records.push(record),
+                Err(_) if row.cells.iter().all(is_blank) => continue,
+                Err(fault) => return Err(fault.at(&self.source, row.line())),
+            }
+            if let Some(labels) = &mut batch.labels {
+                labels.push_row(|label, text| self.layout.flows.describe(&row.cells, label, text));
+                if labels.is_full() {
+                    break;
+                }
+            }
+        }
+        Ok(Supply::More)
+    }
+}
+
+/// Where a row keeps the parts of a record.
+struct Layout {
     width: usize,
     time: Column,
     size: Column,
@@ -29,73 +70,46 @@ pub struct Table {
     clock: Clock,
 }
 
-impl Table {
-    pub fn open(source: &Source, bytes: Window, options: &ReadOptions) -> Result<Self, Error> {
-        let mut text = Text::new(bytes);
-        let header = Header::find(source, &mut text, &options.columns)?;
-        if options.size != SizeLayer::Wire {
-            return Err(FileFault::LayerOfTable(options.size).of(source));
-        }
-        let at_header = |fault: TableFault| fault.at(source, header.line);
-        let (time, size) = header.time_and_size(&options.columns).map_err(at_header)?;
+impl Layout {
+    fn new(header: &Header, columns: &Columns) -> Result<Self, TableFault> {
+        let (time, size) = header.time_and_size(columns)?;
         Ok(Self {
-            source: source.clone(),
-            row: ByteRecord::new(),
             width: header.width(),
-            flows: FlowColumns::new(&header, &options.columns.flow).map_err(at_header)?,
+            flows: FlowColumns::new(header, &columns.flow)?,
             clock: Clock::new(time.decimals_to_nanos(), header.separator),
-            rows: Rows::new(text, &header),
             time,
             size,
         })
     }
 
-    fn decode(&mut self, batch: &mut Batch, length: usize) -> Result<Supply, TableFault> {
-        while batch.records.len() < length {
-            if !self.rows.read(&mut self.row)? {
-                return Ok(Supply::Ended);
-            }
-            match self.record() {
-                Ok(record) => batch.records.push(record),
-                Err(_) if self.row.iter().all(is_blank) => continue,
-                Err(fault) => return Err(fault),
-            }
-            if let Some(labels) = &mut batch.labels {
-                labels.push_row(|label, text| self.flows.describe(&self.row, label, text));
-            }
-        }
-        Ok(Supply::More)
-    }
-
     #[inline]
-    fn record(&mut self) -> Result<Record, TableFault> {
-        let (found, expected) = (self.row.len(), self.width);
+    fn record(&mut self, row: &ByteRecord) -> Result<Record, TableFault> {
+        let (found, expected) = (row.len(), self.width);
         if found < expected {
             return Err(TableFault::TooFewCells { found, expected });
         }
-        if found > expected && !self.row.iter().skip(expected).all(is_blank) {
+        if found > expected && !row.iter().skip(expected).all(is_blank) {
             return Err(TableFault::TooManyCells { found, expected });
         }
-        let row = &self.row;
+        if is_totals_label(cell(row, 0)) {
+            return Err(TableFault::TotalsRow);
+        }
         let time = self
             .clock
             .read(cell(row, self.time.index))
             .map_err(|fault| bad_cell(row, &self.time, fault))?;
         let size = number::size(cell(row, self.size.index))
             .map_err(|fault| bad_cell(row, &self.size, fault))?;
-        Ok(Record {
-            time: Some(time),
-            size,
-            flow: self.flows.id(row),
-        })
+        Ok(Record { time: Some(time), size, flow: self.flows.id(row) })
     }
 }
 
-impl Format for Table {
-    fn fill(&mut self, batch: &mut Batch, length: usize) -> Result<Supply, Error> {
-        self.decode(batch, length)
-            .map_err(|fault| fault.at(&self.source, self.rows.line_of(&self.row)))
-    }
+/// A spreadsheet's sums would pass for one large, late request.
+#[inline]
+fn is_totals_label(cell: &[u8]) -> bool {
+    ["total", "totals", "sum", "grand total"]
+        .iter()
+        .any(|label| cell.eq_ignore_ascii_case(label.as_bytes()))
 }
 
 #[inline]
@@ -110,11 +124,7 @@ fn is_blank(cell: &[u8]) -> bool {
 #[cold]
 fn bad_cell(row: &ByteRecord, column: &Column, fault: CellFault) -> TableFault {
     let value = excerpt(&String::from_utf8_lossy(cell(row, column.index)));
-    TableFault::Cell {
-        column: excerpt(&column.name),
-        value,
-        fault,
-    }
+    TableFault::Cell { column: excerpt(&column.name), value, fault }
 }
 
 /// As much of a cell as suits a one-line message.

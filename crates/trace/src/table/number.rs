@@ -27,19 +27,12 @@ impl<'a> Decimal<'a> {
         let exponent = match rest {
             _ if whole.is_empty() && fraction.is_empty() => return Err(CellFault::NotANumber),
             [] => None,
-            [b'e' | b'E', exponent @ ..] => Some(
-                String::from_utf8_lossy(exponent)
-                    .parse()
-                    .map_err(|_| CellFault::NotANumber)?,
-            ),
+            [b'e' | b'E', exponent @ ..] => {
+                Some(String::from_utf8_lossy(exponent).parse().map_err(|_| CellFault::NotANumber)?)
+            }
             _ => return Err(CellFault::NotANumber),
         };
-        let number = Self {
-            whole,
-            mark,
-            fraction,
-            exponent,
-        };
+        let number = Self { whole, mark, fraction, exponent };
         if is_negative && number.digits().any(|digit| digit != 0) {
             return Err(CellFault::Negative);
         }
@@ -65,21 +58,14 @@ impl<'a> Decimal<'a> {
         let fraction = &self.fraction[..(kept - whole.len()).min(self.fraction.len())];
         let value = append_digits(append_digits(0, whole)?, fraction)?;
         match kept - whole.len() - fraction.len() {
-            0 => value.checked_add(
-                self.digits()
-                    .nth(kept)
-                    .is_some_and(|digit| digit >= 5)
-                    .into(),
-            ),
+            0 => value.checked_add(self.digits().nth(kept).is_some_and(|digit| digit >= 5).into()),
             _ if value == 0 => Some(0),
             zeros => value.checked_mul(*POWERS_OF_TEN.get(zeros)?),
         }
     }
 
     fn is_whole(&self) -> bool {
-        self.digits()
-            .skip(self.digits_before_mark(0).max(0) as usize)
-            .all(|digit| digit == 0)
+        self.digits().skip(self.digits_before_mark(0).max(0) as usize).all(|digit| digit == 0)
     }
 
     #[inline]
@@ -88,10 +74,7 @@ impl<'a> Decimal<'a> {
     }
 
     fn digits(&self) -> impl Iterator<Item = u8> {
-        self.whole
-            .iter()
-            .chain(self.fraction)
-            .map(|digit| digit - b'0')
+        self.whole.iter().chain(self.fraction).map(|digit| digit - b'0')
     }
 }
 
@@ -112,9 +95,9 @@ fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
 
 #[inline]
 fn append_digits(value: u64, digits: &[u8]) -> Option<u64> {
-    digits.iter().try_fold(value, |value, digit| {
-        value.checked_mul(10)?.checked_add((digit - b'0').into())
-    })
+    digits
+        .iter()
+        .try_fold(value, |value, digit| value.checked_mul(10)?.checked_add((digit - b'0').into()))
 }
 
 /// A whole number, which spreadsheets and pandas may write as `12.0` or `1.2E+01`.

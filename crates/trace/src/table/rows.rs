@@ -1,129 +1,123 @@
 //! Splits text into rows of bounded length, and knows the line of each.
 
-use std::io::{self, BufRead, BufReader, Read, Take};
+use std::io::{self, BufReader, Read, Take};
 
 use csv::ByteRecord;
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use super::header::Header;
-use crate::{StreamFault, TableFault, input::Window, limits};
+use super::{
+    header::Header,
+    text::{LineFeeds, Text},
+};
+use crate::{
+    Error, Source, StreamFault, TableFault,
+    ahead::{Ahead, Supply},
+    limits,
+};
 
 const BUFFER: usize = 32 << 10;
+const BLOCK_ROWS: usize = 2048;
+/// In bytes, and longer than any row of a usual trace.
+const LONG_ROW: usize = 512;
 
-/// Text in which every line, the last included, ends in one line feed.
-pub struct Text(BufReader<LineFeeds>);
+#[derive(Default)]
+pub struct Row {
+    pub cells: ByteRecord,
+    last_line: u64,
+}
 
-impl Text {
-    pub fn new(bytes: Window) -> Self {
-        let text = DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(bytes);
-        Self(BufReader::new(LineFeeds {
-            text,
-            last: b'\n',
-            has_ended: false,
-        }))
-    }
-
-    /// The next line, or `None` at the end or if it is longer than a row may be.
-    pub fn line(&mut self) -> io::Result<Option<Vec<u8>>> {
-        let mut line = Vec::new();
-        self.0
-            .by_ref()
-            .take(limits::ROW_BYTES)
-            .read_until(b'\n', &mut line)?;
-        Ok(line.ends_with(b"\n").then_some(line))
+impl Row {
+    /// The line on which the row starts.
+    pub fn line(&self) -> u64 {
+        self.last_line - memchr::memchr_iter(b'\n', self.cells.as_slice()).count() as u64
     }
 }
 
-/// csv counts lines by their line feeds, and sees the one of a CRLF only after the row. So CR
-/// becomes LF here, and CRLF becomes LF and a CR that csv skips.
-struct LineFeeds {
-    text: DecodeReaderBytes<Window, Vec<u8>>,
-    last: u8,
-    has_ended: bool,
-}
-
-impl Read for LineFeeds {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.text.read(buffer)?;
-        let Some(&last) = buffer[..count].last() else {
-            self.has_ended = matches!(self.last, b'\n' | b'\r');
-            self.last = b'\n';
-            return if self.has_ended {
-                Ok(0)
-            } else {
-                b"\n".as_slice().read(buffer)
-            };
-        };
-        let mut rest = &mut buffer[..count];
-        let mut follows_return = self.last == b'\r';
-        loop {
-            if follows_return && let [first @ b'\n', ..] = rest {
-                *first = b'\r';
-                rest = &mut rest[1..];
-            }
-            let Some(found) = memchr::memchr(b'\r', rest) else {
-                break;
-            };
-            rest[found] = b'\n';
-            rest = &mut rest[found + 1..];
-            follows_return = true;
-        }
-        self.last = last;
-        Ok(count)
-    }
-}
-
+/// The rows below the header. Splitting them is half the work, so it runs on a thread of its own.
 pub struct Rows {
-    csv: csv::Reader<Take<BufReader<LineFeeds>>>,
-    header_line: u64,
-    /// Whether the latest row was read up to and including its line feed.
-    is_row_whole: bool,
+    blocks: Ahead<Block, Error>,
+    position: usize,
+}
+
+/// Rows past `filled` are kept for their buffers.
+#[derive(Default)]
+struct Block {
+    rows: Vec<Row>,
+    filled: usize,
+    has_long_row: bool,
 }
 
 impl Rows {
-    pub fn new(text: Text, header: &Header) -> Self {
+    pub fn new(source: &Source, text: Text, header: &Header) -> Self {
         let csv = csv::ReaderBuilder::new()
             .has_headers(false)
             .flexible(true)
             .delimiter(header.separator)
             .escape(header.escape())
             .buffer_capacity(BUFFER)
-            .from_reader(text.0.take(0));
-        Self {
-            csv,
-            header_line: header.line,
-            is_row_whole: false,
+            .from_reader(text.into_reader().take(0));
+        let mut splitter = Splitter { source: source.clone(), csv, header_line: header.line };
+        Self { blocks: Ahead::spawn(move |block| splitter.refill(block)), position: 0 }
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Result<Option<&Row>, Error> {
+        while self.position == self.blocks.current().filled {
+            if !self.blocks.advance()? {
+                return Ok(None);
+            }
+            self.position = 0;
         }
+        self.position += 1;
+        Ok(Some(&self.blocks.current().rows[self.position - 1]))
+    }
+}
+
+struct Splitter {
+    source: Source,
+    csv: csv::Reader<Take<BufReader<LineFeeds>>>,
+    header_line: u64,
+}
+
+impl Splitter {
+    fn refill(&mut self, block: &mut Block) -> Result<Supply, Error> {
+        // Long rows would otherwise leave a large buffer in every slot in turn.
+        if block.has_long_row {
+            *block = Block::default();
+        }
+        block.filled = 0;
+        let start = self.csv.position().byte();
+        while block.filled < BLOCK_ROWS && self.csv.position().byte() - start < limits::ROW_BYTES {
+            if block.filled == block.rows.len() {
+                block.rows.push(Row::default());
+            }
+            let row = &mut block.rows[block.filled];
+            let outcome = self.read(&mut row.cells);
+            row.last_line = self.header_line + self.csv.position().line();
+            if !outcome.map_err(|fault| fault.at(&self.source, row.line()))? {
+                return Ok(Supply::Ended);
+            }
+            // The count has passed the row's own line feed.
+            row.last_line -= 1;
+            block.has_long_row |= row.cells.as_slice().len() + row.cells.len() > LONG_ROW;
+            block.filled += 1;
+        }
+        Ok(Supply::More)
     }
 
     /// Reads the next row, if there is one.
     #[inline]
-    pub fn read(&mut self, row: &mut ByteRecord) -> Result<bool, TableFault> {
-        self.is_row_whole = false;
+    fn read(&mut self, cells: &mut ByteRecord) -> Result<bool, TableFault> {
         // csv would let a row grow without bound. The allowance covers its reading ahead.
-        self.csv
-            .get_mut()
-            .set_limit(limits::ROW_BYTES + BUFFER as u64);
-        let is_row = self.csv.read_byte_record(row).map_err(stream_fault)?;
+        self.csv.get_mut().set_limit(limits::ROW_BYTES + BUFFER as u64);
+        let is_row = self.csv.read_byte_record(cells).map_err(stream_fault)?;
         let text = self.csv.get_ref();
         if text.limit() == 0 {
             return Err(TableFault::RowTooLong);
         }
-        if is_row && text.get_ref().get_ref().has_ended {
+        if is_row && text.get_ref().get_ref().has_ended() {
             return Err(TableFault::UnclosedQuote);
         }
-        self.is_row_whole = true;
         Ok(is_row)
-    }
-
-    /// The line on which `row`, the latest one, starts.
-    pub fn line_of(&self, row: &ByteRecord) -> u64 {
-        let line_feeds = memchr::memchr_iter(b'\n', row.as_slice()).count() as u64
-            + u64::from(self.is_row_whole);
-        self.header_line + self.csv.position().line() - line_feeds
     }
 }
 

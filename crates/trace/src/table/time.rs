@@ -32,13 +32,7 @@ pub struct Clock {
 impl Clock {
     pub fn new(decimals_to_nanos: i32, separator: u8) -> Self {
         let customary_mark = if separator == b';' { b',' } else { b'.' };
-        Self {
-            decimals_to_nanos,
-            customary_mark,
-            mark: None,
-            form: None,
-            previous: Nanos(0),
-        }
+        Self { decimals_to_nanos, customary_mark, mark: None, form: None, previous: Nanos(0) }
     }
 
     #[inline]
@@ -63,10 +57,7 @@ impl Clock {
                 return Err(CellFault::MixedTimes);
             }
         }
-        number
-            .shifted(self.decimals_to_nanos)
-            .map(Nanos)
-            .ok_or(CellFault::TimeOutOfRange)
+        number.shifted(self.decimals_to_nanos).map(Nanos).ok_or(CellFault::TimeOutOfRange)
     }
 
     fn read_calendar(&mut self, text: &[u8]) -> Result<Nanos, CellFault> {
@@ -88,11 +79,7 @@ impl Clock {
         let tolerated = if crosses_midnight { MINUTE } else { DAY / 2 };
         let time = match self.previous.0.checked_sub(backward) {
             Some(earlier) if backward <= tolerated => earlier,
-            _ => self
-                .previous
-                .0
-                .checked_add(forward)
-                .ok_or(CellFault::TimeOutOfRange)?,
+            _ => self.previous.0.checked_add(forward).ok_or(CellFault::TimeOutOfRange)?,
         };
         self.previous = Nanos(time);
         Ok(self.previous)

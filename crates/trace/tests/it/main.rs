@@ -1,0 +1,11 @@
+//! Tests of the public API, in one binary to keep link times low.
+
+mod captures;
+mod damage;
+mod files;
+mod frames;
+mod packets;
+mod public_traces;
+mod shaping;
+mod support;
+mod tables;
