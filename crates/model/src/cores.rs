@@ -71,6 +71,11 @@ impl<'a> CoreSet<'a> {
         self.kinds.iter().map(|&kind| &self.profile.kinds[kind])
     }
 
+    /// How many distinct kinds there are.
+    pub fn kind_count(&self) -> usize {
+        self.tiers().len()
+    }
+
     /// The summed area, in the profile's unit.
     pub fn area(&self) -> f64 {
         self.iter().map(|kind| kind.area).sum()

@@ -28,6 +28,15 @@ impl Observer for () {
     fn released(&mut self, _: &Served, _: Picos) {}
 }
 
+impl<O: Observer> Observer for Option<O> {
+    #[inline]
+    fn released(&mut self, served: &Served, release: Picos) {
+        if let Some(observer) = self {
+            observer.released(served, release);
+        }
+    }
+}
+
 impl<F: FnMut(&Served, Picos)> Observer for F {
     fn released(&mut self, served: &Served, release: Picos) {
         self(served, release);

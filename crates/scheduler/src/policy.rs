@@ -12,7 +12,7 @@ use crate::{Job, window::MAX_WINDOW};
 #[strum_discriminants(
     name(PolicyName),
     doc = "A [`Policy`] without its settings.",
-    derive(strum::Display, strum::EnumString, strum::VariantArray, strum::IntoStaticStr),
+    derive(strum::Display, strum::EnumString, strum::VariantNames),
     strum(serialize_all = "kebab-case", ascii_case_insensitive)
 )]
 pub enum Policy {

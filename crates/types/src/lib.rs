@@ -15,6 +15,6 @@ mod notation;
 mod request;
 mod units;
 
-pub use notation::ParseUnitError;
+pub use notation::{ParseUnitError, four_digits};
 pub use request::{FlowId, Request};
 pub use units::{BitRate, Bytes, Nanos, Picos};

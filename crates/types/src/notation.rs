@@ -94,8 +94,12 @@ impl Notation {
     pub fn print(&self, value: f64) -> String {
         let fits = |&&(_, scale): &&Suffix| value >= self.first_unit_below.max(scale as f64);
         let (suffix, scale) = *self.printed.iter().rfind(fits).unwrap_or(&self.printed[0]);
-        let scaled = value / scale as f64;
-        let shift = 10_f64.powi((3 - scaled.max(1.0).log10() as i32).max(0));
-        format!("{} {suffix}", (scaled * shift).round() / shift)
+        format!("{} {suffix}", four_digits(value / scale as f64))
     }
+}
+
+/// Rounds to four significant digits for printing, but keeps the whole part.
+pub fn four_digits(value: f64) -> f64 {
+    let shift = 10_f64.powf((3.0 - value.log10().floor()).clamp(0.0, 12.0));
+    (value * shift).round() / shift
 }

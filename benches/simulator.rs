@@ -1,0 +1,50 @@
+//! The simulator alone, with all its metrics, on a million requests in 40,000 flows.
+
+#![allow(missing_docs, reason = "criterion's macros make public items")]
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use flexmesh_model::{CoreSet, Profile, Simulator};
+use flexmesh_scheduler::{Eligibility, Policy, Rank};
+use flexmesh_types::{BitRate, Bytes};
+
+fn policies() -> [Policy; 6] {
+    let thresholds = || vec![Bytes(1024)];
+    [
+        Policy::RoundRobin,
+        Policy::Fifo,
+        Policy::SizeSplit { thresholds: thresholds() },
+        Policy::Steal { thresholds: thresholds() },
+        Policy::Priority {
+            thresholds: thresholds(),
+            window: Policy::PRIORITY_WINDOW,
+            rank: Rank::default(),
+            eligibility: Eligibility::default(),
+        },
+        Policy::default(),
+    ]
+}
+
+fn simulator(criterion: &mut Criterion) {
+    let profile = Profile::built_in("paper", "rocca-s").unwrap();
+    // M,L carry about 5.8 Gbit/s of this mix.
+    for (name, pairs, rate) in
+        [("carried", 1, 4e9), ("overload", 1, 12.07e9), ("16-cores", 8, 40e9)]
+    {
+        let cores = CoreSet::new(&profile, &[vec!["M"; pairs], vec!["L"; pairs]].concat()).unwrap();
+        let requests = flexmesh_benches::mmtc(200, BitRate(rate));
+        let mut group = criterion.benchmark_group(format!("simulator/{name}"));
+        group.throughput(Throughput::Elements(requests.len() as u64)).sample_size(10);
+        for policy in policies() {
+            group.bench_function(policy.name().to_string(), |bencher| {
+                bencher.iter(|| {
+                    let mut simulator = Simulator::new(&cores, policy.clone(), 1).unwrap();
+                    simulator.feed(&requests).unwrap();
+                    simulator.finish().unwrap()
+                });
+            });
+        }
+    }
+}
+
+criterion_group!(benches, simulator);
+criterion_main!(benches);

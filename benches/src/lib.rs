@@ -1,0 +1,20 @@
+//! What the benchmarks share.
+
+use std::{num::NonZeroU32, path::Path};
+
+use flexmesh_trace::{Progress, ReadOptions, Shaping, Source, Workload};
+use flexmesh_types::{BitRate, Request};
+
+/// The synthetic mMTC sample, overlaid `users` times and scaled to `rate`.
+pub fn mmtc(users: u32, rate: BitRate) -> Vec<Request> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../datasets/synthetic-mmtc.csv");
+    let shaping = Shaping { users: NonZeroU32::new(users), rate: Some(rate), ..Shaping::default() };
+    let mut workload =
+        Workload::open(&Source::Path(path), &ReadOptions::default(), &shaping, &Progress::new())
+            .expect("the sample opens");
+    let mut requests = Vec::new();
+    while let Some(batch) = workload.next_batch().expect("the sample is whole") {
+        requests.extend(batch);
+    }
+    requests
+}

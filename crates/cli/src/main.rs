@@ -1,0 +1,40 @@
+//! The `flexmesh` command: arguments in, tables and files out.
+
+mod output_file;
+mod print;
+mod progress_bar;
+mod replay;
+mod trace_args;
+mod usage;
+
+use std::{io, process::ExitCode};
+
+use clap::Parser;
+
+/// Size-aware cryptographic offload: from network traces to scheduled cipher cores.
+#[derive(Parser)]
+#[command(name = "flexmesh", version, max_term_width = 100)]
+enum Command {
+    /// Replay a trace through the scheduler, and report throughput, latency and efficiency
+    #[command(after_help = "Example:\n  flexmesh replay capture.pcap --rate 5G --cores M,L")]
+    Replay(replay::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Replay(args) => replay::run(&args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads our output has all that they want.
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            print::remark("error", format_args!("{error:#}"));
+            ExitCode::from(if error.is::<usage::WrongUsage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,79 @@
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use flexmesh_trace::Source;
+use same_file::Handle;
+use tempfile::TempPath;
+
+use crate::usage::wrong_usage;
+
+/// A file that appears whole at [`OutputFile::commit`], or not at all.
+pub struct OutputFile {
+    writer: BufWriter<File>,
+    path: PathBuf,
+    /// Absent for a device or a pipe, which cannot be replaced and is written in place.
+    draft: Option<TempPath>,
+}
+
+impl OutputFile {
+    /// Starts the file, unless it is one of the `inputs`.
+    pub fn create<'a>(
+        path: &Path,
+        inputs: impl IntoIterator<Item = &'a Source>,
+    ) -> anyhow::Result<Self> {
+        let is_it = |input: &Source| {
+            let input = match input {
+                Source::Stdin => Handle::stdin(),
+                Source::Path(input) if input.is_file() => Handle::from_path(input),
+                Source::Path(_) => return false,
+            };
+            matches!((input, Handle::from_path(path)), (Ok(input), Ok(output)) if input == output)
+        };
+        if path.is_file() && inputs.into_iter().any(is_it) {
+            let path = path.display();
+            return Err(wrong_usage(format!("{path} is also an input; write to another file")));
+        }
+        Self::start(path).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn start(path: &Path) -> io::Result<Self> {
+        let buffered = |file| BufWriter::with_capacity(1 << 18, file);
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Ok(Self {
+                writer: buffered(File::create(path)?),
+                path: path.into(),
+                draft: None,
+            });
+        }
+        // Follow a link, so that the file behind it is replaced.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let (file, draft) = tempfile::Builder::new()
+            .prefix(".flexmesh-")
+            .make_in(path.parent().unwrap_or(&path), |draft| File::create_new(draft))?
+            .into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Self { writer: buffered(file), path, draft: Some(draft) })
+    }
+
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
+        self.writer.write_all(bytes).with_context(|| self.failure())
+    }
+
+    pub fn commit(mut self) -> anyhow::Result<()> {
+        self.writer.flush().with_context(|| self.failure())?;
+        let Some(draft) = self.draft.take() else { return Ok(()) };
+        draft.persist(&self.path).map_err(io::Error::from).with_context(|| self.failure())
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.path.display())
+    }
+}

@@ -1,0 +1,76 @@
+//! Results go to standard output; everything else goes to standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use comfy_table::{CellAlignment, Table, presets};
+use flexmesh_trace::Anomalies;
+use itertools::Itertools;
+use serde::Serialize;
+
+/// The choice between a table and JSON.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Format {
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+}
+
+impl Format {
+    pub fn print(&self, report: &(impl Display + Serialize)) -> anyhow::Result<()> {
+        let text =
+            if self.json { serde_json::to_string_pretty(report)? } else { report.to_string() };
+        Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
+    }
+}
+
+/// One line for the person at the terminal.
+pub fn remark(kind: &str, text: impl Display) {
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{kind}: {}", inert(&text.to_string()));
+}
+
+pub fn warn_of(anomalies: &Anomalies) {
+    for (anomaly, count) in anomalies.iter() {
+        remark("warning", format_args!("{} record(s) {}", thousands(count), anomaly.description()));
+    }
+}
+
+/// Escapes control characters, so that text from a file cannot steer the terminal.
+pub fn inert(text: &str) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(escape).collect()
+}
+
+/// Lines up rows, the first `text_columns` to the left and the figures to the right.
+pub fn columns<Row: IntoIterator<Item: Display>>(
+    text_columns: usize,
+    rows: impl IntoIterator<Item = Row>,
+) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING);
+    for row in rows {
+        table.add_row(row.into_iter().map(|cell| inert(&cell.to_string())));
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 3));
+        if column.index >= text_columns {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+pub fn thousands(count: u64) -> String {
+    count.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
+}
+
+pub fn percent(share: f64) -> String {
+    match 100.0 * share {
+        percent if percent > 0.0 && percent < 0.1 => "<0.1%".into(),
+        percent => format!("{percent:.1}%"),
+    }
+}

@@ -1,0 +1,157 @@
+//! What a replay reports. The field names are those of the JSON.
+
+use flexmesh_model::{CoreSet, Latency, Load, Metrics, Profile};
+use flexmesh_scheduler::{Eligibility, Policy};
+use flexmesh_trace::{Anomalies, ReadOptions, Shaping};
+use flexmesh_types::{BitRate, Bytes, Picos};
+use serde::{Serialize, Serializer};
+
+use super::{Args, Backend};
+
+/// What was replayed, on what.
+#[derive(Serialize)]
+pub struct Setup {
+    pub trace: String,
+    pub reading: ReadOptions,
+    pub shaping: Shaping,
+    pub(super) backend: Backend,
+    pub profile: String,
+    pub cipher: String,
+    pub area_unit: String,
+    pub cores: Vec<String>,
+    pub policy: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thresholds: Option<Vec<Bytes>>,
+    #[serde(skip)]
+    pub thresholds_given: bool,
+    #[serde(rename = "age_ns", skip_serializing_if = "Option::is_none")]
+    pub age: Option<InNanos<Picos>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<usize>,
+    pub depth: usize,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub setup: Setup,
+    pub requests: u64,
+    pub bytes: Bytes,
+    pub failed: u64,
+    #[serde(rename = "offered_gbps", serialize_with = "in_gbps")]
+    pub offered: Option<BitRate>,
+    #[serde(rename = "capacity_gbps", serialize_with = "in_gbps")]
+    pub capacity: Option<BitRate>,
+    pub load: Load,
+    #[serde(rename = "throughput_gbps", serialize_with = "in_gbps")]
+    pub throughput: BitRate,
+    pub latency_ns: InNanos<Latency>,
+    pub in_order_latency_ns: InNanos<Latency>,
+    pub reorder_peak_bytes: Bytes,
+    pub area: f64,
+    pub resource_efficiency: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub watts: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub power_efficiency: Option<f64>,
+    pub per_core: Vec<CoreReport>,
+    pub anomalies: Anomalies,
+}
+
+#[derive(Serialize)]
+pub struct CoreReport {
+    pub name: String,
+    pub requests: u64,
+    pub bytes: Bytes,
+    pub utilisation: f64,
+}
+
+impl Setup {
+    pub fn new(
+        args: &Args,
+        trace: String,
+        profile: &Profile,
+        cores: &CoreSet,
+        policy: &Policy,
+    ) -> Self {
+        Self {
+            trace,
+            reading: args.input.read_options(),
+            shaping: args.input.shaping(),
+            backend: args.backend,
+            profile: profile.name.clone(),
+            cipher: profile.cipher.clone(),
+            area_unit: profile.area_unit.clone(),
+            cores: cores.iter().map(|kind| kind.name.clone()).collect(),
+            policy: policy.name().to_string(),
+            thresholds: policy.thresholds().map(Vec::from),
+            thresholds_given: args.policy.threshold.is_some(),
+            age: match policy {
+                &Policy::Priority { eligibility: Eligibility::Age(age), .. } => Some(InNanos(age)),
+                _ => None,
+            },
+            window: policy.window(),
+            depth: args.depth.get(),
+        }
+    }
+}
+
+impl Report {
+    pub fn new(setup: Setup, cores: &CoreSet, metrics: &Metrics, anomalies: Anomalies) -> Self {
+        let throughput = metrics.throughput();
+        let capacity = cores.capacity(&metrics.sizes);
+        let watts = cores.watts().filter(|&watts| watts > 0.0);
+        let per_core = (setup.cores.iter().zip(&metrics.cores))
+            .map(|(name, core)| CoreReport {
+                name: name.clone(),
+                requests: core.requests,
+                bytes: core.bytes,
+                utilisation: metrics.utilisation(core),
+            })
+            .collect();
+        Self {
+            setup,
+            requests: metrics.requests,
+            bytes: metrics.bytes,
+            // A modelled core has no way to fail.
+            failed: 0,
+            offered: metrics.offered(),
+            capacity,
+            load: metrics.load(capacity),
+            throughput,
+            latency_ns: InNanos(metrics.latency),
+            in_order_latency_ns: InNanos(metrics.in_order_latency),
+            reorder_peak_bytes: metrics.reorder_peak,
+            area: cores.area(),
+            resource_efficiency: throughput.0 / cores.area(),
+            watts,
+            power_efficiency: watts.map(|watts| throughput.gbps() / watts),
+            per_core,
+            anomalies,
+        }
+    }
+}
+
+/// Times that JSON gives in nanoseconds.
+pub struct InNanos<T>(pub T);
+
+impl Serialize for InNanos<Picos> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        json.serialize_f64(self.0.nanos())
+    }
+}
+
+impl Serialize for InNanos<Latency> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let Latency { p50, p99, p999, max, mean } = self.0;
+        let fields = [("p50", p50), ("p99", p99), ("p999", p999), ("max", max), ("mean", mean)];
+        json.collect_map(fields.map(|(name, time)| (name, InNanos(time))))
+    }
+}
+
+fn in_gbps<S: Serializer>(
+    rate: &(impl Into<Option<BitRate>> + Copy),
+    json: S,
+) -> Result<S::Ok, S::Error> {
+    (*rate).into().map(BitRate::gbps).serialize(json)
+}

@@ -1,0 +1,129 @@
+//! The report as a person reads it.
+
+use std::fmt;
+
+use flexmesh_model::{Latency, Load};
+use flexmesh_types::{BitRate, four_digits};
+use itertools::Itertools;
+
+use super::report::{Report, Setup};
+use crate::print::{columns, percent, thousands};
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let blocks = [self.setup_rows(), self.result_rows()].map(|rows| {
+            columns(2, rows.into_iter().map(|(name, value)| [format!("{name:19}"), value]))
+        });
+        writeln!(f, "{}\n\n{}\n\n{}", blocks.join("\n\n"), self.latency_table(), self.core_table())
+    }
+}
+
+impl Report {
+    fn setup_rows(&self) -> Vec<(&str, String)> {
+        let Setup { trace, profile, cipher, cores, .. } = &self.setup;
+        vec![
+            ("Trace", format!("{trace}: {} requests, {}", thousands(self.requests), self.bytes)),
+            (
+                "Back end",
+                format!("model, profile {profile} for {cipher}: every figure is modelled"),
+            ),
+            ("Cores", cores.join(",")),
+            ("Policy", self.setup.policy_line()),
+        ]
+    }
+
+    fn result_rows(&self) -> Vec<(&str, String)> {
+        let load = match (self.offered, self.capacity) {
+            (Some(offered), Some(capacity)) => {
+                format!(
+                    "{offered}, {} of a capacity of {capacity}",
+                    percent(offered.0 / capacity.0)
+                )
+            }
+            (Some(offered), None) => offered.to_string(),
+            (None, _) => "all at one instant".into(),
+        };
+        let verdict = match self.load {
+            Load::Light => " (nearly idle)",
+            Load::Carried => "",
+            Load::Overloaded => " (overloaded)",
+        };
+        let per_area = four_digits(self.resource_efficiency);
+        let mut rows = vec![
+            ("Offered load", load + verdict),
+            ("Throughput", self.throughput.to_string()),
+            ("Reorder peak", self.reorder_peak_bytes.to_string()),
+            ("Resource efficiency", format!("{per_area} bit/s per {}", self.setup.area_unit)),
+        ];
+        let per_watt = |gbps| ("Power efficiency", format!("{} per W", BitRate(gbps * 1e9)));
+        rows.extend(self.power_efficiency.map(per_watt));
+        rows
+    }
+
+    fn latency_table(&self) -> String {
+        let row = |name: &str, Latency { p50, p99, p999, max, mean }| {
+            [name.into()]
+                .into_iter()
+                .chain([p50, p99, p999, max, mean].map(|time| time.to_string()))
+                .collect()
+        };
+        let header =
+            ["Latency", "median", "p99", "p99.9", "max", "mean"].map(String::from).to_vec();
+        columns(
+            1,
+            [
+                header,
+                row("Finished", self.latency_ns.0),
+                row("In order", self.in_order_latency_ns.0),
+            ],
+        )
+    }
+
+    fn core_table(&self) -> String {
+        let share = |part: u64, whole: u64| percent(part as f64 / whole.max(1) as f64);
+        let rows = self.per_core.iter().enumerate().map(|(number, core)| {
+            [
+                format!("{number} {}", core.name),
+                share(core.requests, self.requests),
+                share(core.bytes.0, self.bytes.0),
+                percent(core.utilisation),
+            ]
+        });
+        let header = ["Core", "requests", "bytes", "utilisation"].map(String::from);
+        columns(1, [header].into_iter().chain(rows))
+    }
+}
+
+impl Setup {
+    fn policy_line(&self) -> String {
+        let thresholds = self.thresholds.as_ref().filter(|sizes| !sizes.is_empty()).map(|sizes| {
+            let origin = if self.thresholds_given { "" } else { " (chosen to balance the cores)" };
+            format!("threshold {} B{origin}", sizes.iter().map(|size| size.0).join(","))
+        });
+        let parts = [
+            Some(self.policy.clone()),
+            thresholds,
+            self.age.as_ref().map(|age| format!("age {}", age.0)),
+            self.window.map(|window| format!("window {window}")),
+            (self.depth > 1).then(|| format!("depth {}", self.depth)),
+        ];
+        parts.into_iter().flatten().join(", ")
+    }
+}
+
+/// What to do if the load makes the latencies meaningless.
+pub fn load_advice(report: &Report) -> Option<String> {
+    let (finding, carried) = match report.load {
+        Load::Carried => return None,
+        Load::Light => {
+            ("the load is far below capacity, so the cores mostly idle", report.capacity?)
+        }
+        Load::Overloaded => (
+            "the load is above what these cores carry, so latency only measures the backlog",
+            report.throughput,
+        ),
+    };
+    // Requests that all arrive at once have no rate to scale.
+    let rate = BitRate(0.8 * carried.0).to_string().replace(' ', "").replace("bit/s", "");
+    Some(report.offered.map_or(finding.into(), |_| format!("{finding}; try --rate {rate}")))
+}

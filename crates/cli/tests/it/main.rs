@@ -1,0 +1,6 @@
+//! The `flexmesh` binary, run as its users run it.
+
+mod bad_input;
+mod paper;
+mod replay;
+mod support;

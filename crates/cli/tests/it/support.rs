@@ -1,0 +1,89 @@
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../datasets/synthetic-iot.csv");
+
+/// A working folder of its own for one test.
+pub struct Folder(TempDir);
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// Puts a copy of `source` here as `name`.
+    pub fn with_copy(self, name: &str, source: impl AsRef<Path>) -> Self {
+        self.with(name, fs::read(source).unwrap())
+    }
+
+    pub fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn file_count(&self) -> usize {
+        fs::read_dir(self.0.path()).unwrap().count()
+    }
+
+    /// Runs `flexmesh` with the words of `line`; a last `< FILE` becomes its standard input.
+    pub fn run(&self, line: &str) -> Run {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_flexmesh"));
+        let (words, input) = line.split_once(" < ").unwrap_or((line, ""));
+        if !input.is_empty() {
+            command.stdin(fs::File::open(self.path(input)).unwrap());
+        }
+        let output =
+            command.args(words.split_whitespace()).current_dir(self.0.path()).output().unwrap();
+        Run {
+            status: output.status.code().expect("no signal ends it"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    /// The JSON of a command that must succeed.
+    pub fn json(&self, line: &str) -> Value {
+        let (command, rest) = line.split_once(' ').unwrap();
+        let run = self.run(&format!("{command} --json {rest}"));
+        assert_eq!(run.status, 0, "{line}: {}", run.stderr);
+        serde_json::from_str(&run.stdout).unwrap()
+    }
+}
+
+/// The number at a dotted path, such as `latency_ns.p50`.
+pub fn number(json: &Value, path: &str) -> f64 {
+    let found = json.pointer(&format!("/{}", path.replace('.', "/"))).and_then(Value::as_f64);
+    found.unwrap_or_else(|| panic!("no number at {path} in {json}"))
+}
+
+/// The folder of real traces, or `None` after a line that says why the test is skipped.
+pub fn real_traces() -> Option<PathBuf> {
+    let folder = env::var_os("FLEXMESH_TEST_DATA").map(|data| Path::new(&data).join("traces"));
+    if folder.is_none() {
+        let thread = std::thread::current();
+        // The harness hides what `eprintln!` writes.
+        writeln!(io::stderr(), "skipped {}: FLEXMESH_TEST_DATA is unset", thread.name()?).unwrap();
+    }
+    folder
+}
