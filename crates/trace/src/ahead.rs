@@ -70,4 +70,8 @@ impl<T: Default + Send + 'static, E: Clone + Send + 'static> Ahead<T, E> {
     pub fn current(&self) -> &T {
         &self.current
     }
+
+    pub fn current_mut(&mut self) -> &mut T {
+        &mut self.current
+    }
 }

@@ -1,4 +1,4 @@
-//! Tells the formats apart by content, and decodes any of them on the calling thread.
+//! Tells the formats apart by content, and decodes any of them in batches.
 
 use flexmesh_types::Nanos;
 

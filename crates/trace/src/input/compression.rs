@@ -1,17 +1,11 @@
-//! Decompresses gzip, zstd and xz on a thread of their own.
+//! Recognises and decompresses gzip, zstd and xz.
 
-use std::{
-    io::{self, Read},
-    sync::Arc,
-};
+use std::io;
 
 use liblzma::stream::{CONCATENATED, Stream};
 
-use super::window::{self, Window};
-use crate::{
-    ahead::{Ahead, Supply},
-    limits::DECOMPRESSION_WINDOW,
-};
+use super::Window;
+use crate::limits::DECOMPRESSION_WINDOW;
 
 /// liblzma's limit covers its own state as well as the window.
 const XZ_MEMORY: u64 = DECOMPRESSION_WINDOW + (1 << 20);
@@ -36,15 +30,15 @@ impl Compression {
 
     pub fn decompress(self, bytes: Window) -> io::Result<Window> {
         Ok(match self {
-            Self::Gzip => read_ahead(flate2::bufread::MultiGzDecoder::new(bytes)),
+            Self::Gzip => Window::new(flate2::bufread::MultiGzDecoder::new(bytes)),
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(bytes)?;
                 decoder.window_log_max(DECOMPRESSION_WINDOW.ilog2())?;
-                read_ahead(decoder)
+                Window::new(decoder)
             }
             Self::Xz => {
                 let stream = Stream::new_stream_decoder(XZ_MEMORY, CONCATENATED)?;
-                read_ahead(liblzma::bufread::XzDecoder::new_stream(bytes, stream))
+                Window::new(liblzma::bufread::XzDecoder::new_stream(bytes, stream))
             }
         })
     }
@@ -57,46 +51,5 @@ pub fn unsupported(magic: &[u8]) -> Option<&'static str> {
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some("a bzip2 file"),
         [0x04, 0x22, 0x4d, 0x18, ..] => Some("an LZ4 file"),
         _ => Compression::of(magic).map(|_| "a file compressed twice"),
-    }
-}
-
-#[derive(Default)]
-struct Chunk {
-    buffer: Vec<u8>,
-    filled: usize,
-}
-
-fn read_ahead(mut stream: impl Read + Send + 'static) -> Window {
-    let mut size = window::grown(0);
-    let chunks = Ahead::spawn(move |chunk: &mut Chunk| {
-        chunk.buffer.resize(size, 0);
-        let outcome = stream.read(&mut chunk.buffer);
-        chunk.filled = *outcome.as_ref().unwrap_or(&0);
-        if chunk.filled == size {
-            size = window::grown(size);
-        }
-        Ok(if outcome? == 0 { Supply::Ended } else { Supply::More })
-    });
-    Window::new(Chunks { chunks, position: 0 })
-}
-
-struct Chunks {
-    chunks: Ahead<Chunk, Arc<io::Error>>,
-    position: usize,
-}
-
-impl Read for Chunks {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.position == self.chunks.current().filled {
-            match self.chunks.advance() {
-                Ok(true) => self.position = 0,
-                Ok(false) => return Ok(0),
-                Err(error) => return Err(io::Error::new(error.kind(), error)),
-            }
-        }
-        let chunk = self.chunks.current();
-        let count = (&chunk.buffer[self.position..chunk.filled]).read(buffer)?;
-        self.position += count;
-        Ok(count)
     }
 }

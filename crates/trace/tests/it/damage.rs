@@ -29,7 +29,7 @@ fn packets() -> [Packet; 3] {
 
 #[test]
 fn cut_capture_gives_its_whole_packets_and_says_where_it_ends() {
-    let writers: [fn(&[Packet]) -> Vec<u8>; 2] =
+    let writers: [Encoder<Packet>; 2] =
         [|packets| LITTLE.pcap(MODIFIED, ETHERNET, packets), |packets| LITTLE.pcapng(packets)];
     for write in writers {
         let file = write(&packets());

@@ -99,7 +99,9 @@ impl Writer {
     }
 }
 
-pub const COMPRESSORS: [fn(&[u8]) -> Vec<u8>; 3] = [gzip, zstd, xz];
+pub type Encoder<T> = fn(&[T]) -> Vec<u8>;
+
+pub const COMPRESSORS: [Encoder<u8>; 3] = [gzip, zstd, xz];
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
