@@ -110,8 +110,7 @@ impl<O: Observer> Recorder<O> {
     }
 
     /// How many requests have arrived since the oldest unreleased one.
-    #[inline]
-    pub fn backlog(&self) -> usize {
+    pub fn backlog(&mut self) -> usize {
         self.reorder.span()
     }
 

@@ -42,7 +42,7 @@ impl<T> Backlog<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
         let Job { number, size, .. } = entry.job;
         let tier = |thresholds: &[Bytes]| thresholds.iter().filter(|&&most| size > most).count();
@@ -59,7 +59,7 @@ impl<T> Backlog<T> {
     }
 
     /// What a core takes from its own queue.
-    #[inline]
+    #[inline(always)]
     pub fn pick(&mut self, core: usize, tier: usize, now: Picos) -> Option<Entry<T>> {
         match self {
             Self::PerCore(queues) => queues[core].pop_front(),
@@ -73,7 +73,7 @@ impl<T> Backlog<T> {
     }
 
     /// What a core takes when its own queue is empty: the oldest head, if the policy steals.
-    #[inline]
+    #[inline(always)]
     pub fn steal(&mut self) -> Option<Entry<T>> {
         let age = |head: Option<&Job>| head.map_or(u64::MAX, |job| job.number);
         match self {

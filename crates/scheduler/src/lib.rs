@@ -20,6 +20,7 @@
 //! ```
 
 mod backlog;
+mod core_mask;
 mod job;
 mod policy;
 mod queue;

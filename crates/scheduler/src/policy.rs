@@ -105,19 +105,19 @@ pub enum Rank {
     #[default]
     SizeBin,
     /// The caller's own. It is asked once for each request that has to compete.
-    Custom(Arc<dyn Fn(&Job) -> u64 + Send + Sync>),
+    Custom(Arc<dyn Fn(&Job) -> u32 + Send + Sync>),
 }
 
 impl Rank {
     /// Wraps a rank function.
-    pub fn custom(rank: impl Fn(&Job) -> u64 + Send + Sync + 'static) -> Self {
+    pub fn custom(rank: impl Fn(&Job) -> u32 + Send + Sync + 'static) -> Self {
         Self::Custom(Arc::new(rank))
     }
 
     #[inline]
-    pub(crate) fn of(&self, job: &Job) -> u64 {
+    pub(crate) fn of(&self, job: &Job) -> u32 {
         match self {
-            Self::SizeBin => job.size.rank_bin() as u64,
+            Self::SizeBin => job.size.rank_bin() as u32,
             Self::Custom(rank) => rank(job),
         }
     }

@@ -20,22 +20,22 @@ impl<T> RankedQueue<T> {
         Self { window: Window::new(window), behind: VecDeque::new(), rank, eligibility }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
         self.behind.push_back(entry);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn head(&self) -> Option<&Job> {
         self.window.oldest().or(self.behind.front().map(|entry| &entry.job))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_head(&mut self) -> Option<Entry<T>> {
-        self.window.take_oldest().or_else(|| self.behind.pop_front())
+        if self.window.is_empty() { self.behind.pop_front() } else { self.window.take_oldest() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_best(&mut self, now: Picos) -> Option<Entry<T>> {
         if self.window.is_empty() && self.behind.len() <= 1 {
             return self.behind.pop_front();
@@ -52,10 +52,10 @@ impl<T> RankedQueue<T> {
                 self.window.take_least_where(0, |job| eligible(job, now))
             }
         };
-        best.or_else(|| self.take_head())
+        if best.is_some() { best } else { self.take_head() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn fill(
         window: &mut Window<T, 1>,
         behind: &mut VecDeque<Entry<T>>,
@@ -90,12 +90,12 @@ impl<T> MatchQueue<T> {
         Self { window: Window::new(window), behind: VecDeque::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
         self.behind.push_back(entry);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, taste: Taste) -> Option<Entry<T>> {
         let oldest = match self.window.oldest() {
             Some(job) => job.number,
@@ -104,7 +104,7 @@ impl<T> MatchQueue<T> {
         };
         let end = oldest + self.window.capacity() as u64;
         while let Some(entry) = self.behind.pop_front_if(|entry| entry.job.number < end) {
-            let size = entry.job.size.0;
+            let size = u32::try_from(entry.job.size.0).unwrap_or(u32::MAX);
             self.window.admit(entry, [size, !size]);
         }
         self.window.take_least(taste as usize)

@@ -1,6 +1,6 @@
 use flexmesh_types::{Bytes, FlowId, Picos};
 
-use crate::{ConfigError, Job, Policy, backlog::Backlog, job::Entry};
+use crate::{ConfigError, Job, Policy, backlog::Backlog, core_mask::CoreMask, job::Entry};
 
 /// A core as the scheduler sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,8 @@ struct CoreState {
     tier: usize,
     depth: usize,
     committed: usize,
+    /// Whether its own queue was empty when it last looked.
+    found_nothing: bool,
 }
 
 /// Decides which waiting request starts on which core.
@@ -42,12 +44,11 @@ struct CoreState {
 pub struct Scheduler<T> {
     cores: Vec<CoreState>,
     backlog: Backlog<T>,
-    /// Room left on all the cores together.
-    room: usize,
+    with_room: CoreMask,
+    /// Whether any core takes more than one request at once.
+    deep: bool,
     waiting: usize,
     arrived: u64,
-    /// Scratch space: the cores whose own queue was empty in this round.
-    thieves: Vec<usize>,
 }
 
 impl<T> Scheduler<T> {
@@ -65,19 +66,23 @@ impl<T> Scheduler<T> {
         let tiers = cores.chunk_by(|a, b| a.kind == b.kind);
         let tier_count = tiers.clone().count();
         policy.check(tier_count)?;
-        let states: Vec<_> = (tiers.enumerate())
-            .flat_map(|(tier, cores)| cores.iter().map(move |core| (tier, core.depth)))
-            // No backlog is this long, and the sum of the depths cannot overflow.
-            .map(|(tier, depth)| (tier, depth.min(usize::MAX / cores.len())))
-            .map(|(tier, depth)| CoreState { tier, depth, committed: 0 })
-            .collect();
+        let state = |tier, core: &Core| CoreState {
+            tier,
+            depth: core.depth,
+            committed: 0,
+            found_nothing: false,
+        };
+        let mut with_room = CoreMask::empty(cores.len());
+        (0..cores.len()).for_each(|core| with_room.set(core, true));
         Ok(Self {
+            cores: (tiers.enumerate())
+                .flat_map(|(tier, cores)| cores.iter().map(move |core| state(tier, core)))
+                .collect(),
             backlog: Backlog::new(policy, cores.len(), tier_count),
-            room: states.iter().map(|core| core.depth).sum(),
-            cores: states,
+            with_room,
+            deep: cores.iter().any(|core| core.depth > 1),
             waiting: 0,
             arrived: 0,
-            thieves: Vec::with_capacity(cores.len()),
         })
     }
 
@@ -99,22 +104,17 @@ impl<T> Scheduler<T> {
     pub fn finish(&mut self, core: usize) {
         let committed = &mut self.cores[core].committed;
         *committed = committed.checked_sub(1).expect("the core has a request to finish");
-        self.room += 1;
+        self.with_room.set(core, true);
     }
 
     /// Starts as many waiting requests as the cores have room for.
     ///
     /// Idle cores choose first. Rounds then repeat over the cores that still have room.
-    #[inline]
+    #[inline(always)]
     pub fn dispatch(&mut self, now: Picos, mut start: impl FnMut(Dispatch<T>)) {
-        let mut idle_only = true;
-        while self.waiting > 0 && self.room > 0 {
-            let waiting = self.waiting;
-            let some_have_room = self.round(now, idle_only, &mut start);
-            if !some_have_room || (!idle_only && self.waiting == waiting) {
-                break;
-            }
-            idle_only = false;
+        self.round(now, 1, &mut start);
+        if self.deep {
+            self.fill(now, &mut start);
         }
     }
 
@@ -123,37 +123,56 @@ impl<T> Scheduler<T> {
         self.waiting
     }
 
-    /// Offers one request to each core, last-listed first: from its own queue, and failing that,
-    /// once the others have had their pick, from another's. Says whether a further round could help.
-    #[inline]
-    fn round(&mut self, now: Picos, idle_only: bool, start: &mut impl FnMut(Dispatch<T>)) -> bool {
-        let mut deep = false;
-        self.thieves.clear();
-        for core in (0..self.cores.len()).rev() {
-            let CoreState { tier, depth, committed } = self.cores[core];
-            deep |= depth > 1;
-            if committed >= if idle_only { 1 } else { depth } {
-                continue;
-            }
-            match self.backlog.pick(core, tier, now) {
-                Some(entry) => self.commit(core, entry, start),
-                None => self.thieves.push(core),
-            }
-            if self.waiting == 0 || self.room == 0 {
-                return false;
-            }
-        }
-        for thief in 0..self.thieves.len() {
-            let Some(entry) = self.backlog.steal() else { break };
-            self.commit(self.thieves[thief], entry, start);
-        }
-        deep
+    #[inline(never)]
+    fn fill(&mut self, now: Picos, start: &mut impl FnMut(Dispatch<T>)) {
+        while self.round(now, usize::MAX, start) {}
     }
 
-    #[inline]
+    /// Offers one request to each core that has room and holds fewer than `most`: from its own
+    /// queue, and then, if that was empty, from another's. Says whether any took one.
+    #[inline(always)]
+    fn round(&mut self, now: Picos, most: usize, start: &mut impl FnMut(Dispatch<T>)) -> bool {
+        let before = self.waiting;
+        let mut any_empty = false;
+        let mut end = self.cores.len();
+        while let Some(core) = self.next_taker(end, most) {
+            end = core;
+            let entry = self.backlog.pick(core, self.cores[core].tier, now);
+            self.cores[core].found_nothing = entry.is_none();
+            match entry {
+                Some(entry) => self.commit(core, entry, start),
+                None => any_empty = true,
+            }
+        }
+        end = if any_empty { self.cores.len() } else { 0 };
+        while let Some(core) = self.next_taker(end, most) {
+            end = core;
+            if self.cores[core].found_nothing {
+                let Some(entry) = self.backlog.steal() else { break };
+                self.commit(core, entry, start);
+            }
+        }
+        self.waiting < before
+    }
+
+    #[inline(always)]
+    fn next_taker(&self, mut end: usize, most: usize) -> Option<usize> {
+        if self.waiting == 0 {
+            return None;
+        }
+        loop {
+            end = self.with_room.last_before(end)?;
+            if self.cores[end].committed < most {
+                return Some(end);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn commit(&mut self, core: usize, entry: Entry<T>, start: &mut impl FnMut(Dispatch<T>)) {
-        self.cores[core].committed += 1;
-        self.room -= 1;
+        let state = &mut self.cores[core];
+        state.committed += 1;
+        self.with_room.set(core, state.committed < state.depth);
         self.waiting -= 1;
         start(Dispatch { core, job: entry.job, payload: entry.payload });
     }

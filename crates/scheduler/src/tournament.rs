@@ -1,36 +1,47 @@
-/// The least of a fixed number of keys, kept up to date without branches.
-pub(crate) struct Tournament {
-    /// A complete binary tree: the root is at 1 and the leaves fill the second half.
-    nodes: Box<[u128]>,
+use std::array;
+
+/// The least of a fixed number of keys in each of `ORDERS` orders, kept without branches.
+pub(crate) struct Tournament<const ORDERS: usize> {
+    /// The two rivals of each match in a complete binary tree. Node n is `matches[n / 2][n % 2]`:
+    /// the winner is node 1 and the slots fill the second half.
+    matches: Box<[[[u64; ORDERS]; 2]]>,
 }
 
-impl Tournament {
-    /// The key of a slot that holds nothing.
-    pub const VACANT: u128 = u128::MAX;
+impl<const ORDERS: usize> Tournament<ORDERS> {
+    /// The keys of a slot that holds nothing.
+    pub const VACANT: [u64; ORDERS] = [u64::MAX; ORDERS];
 
     pub fn new(slots: usize) -> Self {
-        Self { nodes: vec![Self::VACANT; 2 * slots.next_power_of_two()].into() }
+        Self { matches: vec![[Self::VACANT; 2]; slots.next_power_of_two()].into() }
     }
 
     #[inline]
-    pub fn least(&self) -> u128 {
-        self.nodes[1]
+    pub fn least(&self) -> &[u64; ORDERS] {
+        &self.matches[0][1]
     }
 
     #[inline]
-    pub fn key(&self, slot: usize) -> u128 {
-        self.nodes[self.nodes.len() / 2 + slot]
+    pub fn keys(&self, slot: usize) -> [u64; ORDERS] {
+        self.matches.as_flattened()[self.matches.len() + slot]
     }
 
-    #[inline]
-    pub fn set(&mut self, slot: usize, mut key: u128) {
-        let mut node = self.nodes.len() / 2 + slot;
+    #[inline(always)]
+    pub fn set(&mut self, slot: usize, mut keys: [u64; ORDERS]) {
+        let mut node = self.matches.len() + slot;
+        let nodes = self.matches.as_flattened_mut();
+        assert!(node < nodes.len());
         while node > 1 {
-            self.nodes[node] = key;
-            let rival = self.nodes[node ^ 1];
-            key = std::hint::select_unpredictable(rival < key, rival, key);
+            let rival = nodes[node ^ 1];
+            nodes[node] = keys;
+            keys = array::from_fn(|order| {
+                std::hint::select_unpredictable(
+                    rival[order] < keys[order],
+                    rival[order],
+                    keys[order],
+                )
+            });
             node /= 2;
         }
-        self.nodes[1] = key;
+        nodes[1] = keys;
     }
 }

@@ -35,7 +35,7 @@ impl Model<'_> {
                     Eligibility::Custom(eligible) => eligible(job, now),
                 })
                 .min_by_key(|job| match rank {
-                    Rank::SizeBin => (8000 - job.size.0 as i64).div_euclid(500).max(0) as u64,
+                    Rank::SizeBin => (8000 - job.size.0 as i64).div_euclid(500).max(0) as u32,
                     Rank::Custom(rank) => rank(job),
                 }),
             Policy::Match { window } if top > 0 => (queue.iter())

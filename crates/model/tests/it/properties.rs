@@ -48,7 +48,7 @@ fn policies(kinds: usize) -> impl Strategy<Value = Policy> {
             2 => return Policy::SizeSplit { thresholds },
             3 => return Policy::Steal { thresholds },
             4 => return Policy::Match { window },
-            5 => rank = Rank::custom(|job| u64::MAX - job.flow.0),
+            5 => rank = Rank::custom(|job| u32::MAX - job.flow.0 as u32),
             6 => eligibility = Eligibility::custom(|job, now| (job.flow.0 + now.0 / 1000) % 3 > 0),
             _ => {}
         }
@@ -163,6 +163,37 @@ fn match_keeps_its_reorder_peak_however_long_the_overload() {
     let steal = Policy::Steal { thresholds: vec![Bytes(1024)] };
     assert!(peak(steal.clone(), 200_000) > 50 * peak(steal, 2000));
     assert!(peak(Policy::default(), 200_000) <= 2 * peak(Policy::default(), 2000));
+}
+
+#[test]
+fn equal_ranks_leave_in_order_however_long_the_overload() {
+    let policy = Policy::Priority {
+        thresholds: Vec::new(),
+        window: 100,
+        rank: Rank::custom(|job| u32::from(job.number % 50_000 == 7)),
+        eligibility: Eligibility::default(),
+    };
+    let (_, log) =
+        simulate(&CoreSet::new(&paper(), &["L"]).unwrap(), &policy, 1, &overload(300_000, 9));
+    let by_start =
+        log.iter().sorted_by_key(|(served, _)| served.start).map(|(served, _)| served.job.number);
+    let (late, early): (Vec<u64>, Vec<u64>) = (0..300_000).partition(|number| number % 50_000 == 7);
+    assert!(by_start.eq(early.into_iter().chain(late)));
+}
+
+#[test]
+fn more_cores_than_a_word_has_bits_match_the_naive_model() {
+    let profile = paper();
+    let cores = CoreSet::new(&profile, &[["S"; 65], ["L"; 65]].concat()).unwrap();
+    let trace = overload(300, 3)
+        .into_iter()
+        .map(|request| Request { arrival: Nanos(0), ..request })
+        .collect_vec();
+    let policy = Policy::Steal { thresholds: vec![Bytes(2000)] };
+    let log = simulate(&cores, &policy, 1, &trace).1.into_iter().map(|(served, _)| served);
+    assert!(
+        log.sorted_by_key(|served| served.job.number).eq(naive::serve(&cores, &policy, 1, &trace))
+    );
 }
 
 #[test]
