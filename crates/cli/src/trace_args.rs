@@ -1,7 +1,7 @@
 use std::num::{NonZeroU32, NonZeroU64};
 
-use flexmesh_trace::{Columns, ReadOptions, Shaping, SizeLayer};
-use flexmesh_types::BitRate;
+use flexmesh_trace::{Columns, Filter, Joining, ReadOptions, Shaping, SizeLayer};
+use flexmesh_types::{BitRate, Bytes, Nanos};
 
 use crate::usage::one_of;
 
@@ -22,6 +22,37 @@ pub struct TraceArgs {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Reading")]
     flow_column: Vec<String>,
 
+    /// Keep only these applications
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Shaping")]
+    app: Vec<String>,
+    /// Keep only these protocols, such as tcp,udp
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Shaping")]
+    protocol: Vec<String>,
+    /// Keep only the direction from these hosts
+    #[arg(long, value_name = "ADDRESS,...", value_delimiter = ',', help_heading = "Shaping")]
+    source: Vec<String>,
+    /// Keep only the direction to these hosts
+    #[arg(long, value_name = "ADDRESS,...", value_delimiter = ',', help_heading = "Shaping")]
+    destination: Vec<String>,
+    /// Keep only what comes this long after the trace's start, or later
+    #[arg(long, value_name = "TIME", help_heading = "Shaping")]
+    start: Option<Nanos>,
+    /// Keep only what comes less than this long after the trace's start
+    #[arg(long, value_name = "TIME", help_heading = "Shaping")]
+    end: Option<Nanos>,
+    /// Shorten every longer pause to this
+    #[arg(long, value_name = "TIME", help_heading = "Shaping")]
+    max_gap: Option<Nanos>,
+    /// Join each flow's packets into messages of up to this size, such as 16KiB
+    #[arg(long, value_name = "BYTES", help_heading = "Shaping")]
+    join: Option<Bytes>,
+    /// How long a message waits for more packets
+    #[arg(long, value_name = "TIME", default_value = "1ms", requires = "join")]
+    #[arg(help_heading = "Shaping")]
+    join_wait: Nanos,
+    /// Play the trace N times
+    #[arg(long = "loop", value_name = "N", help_heading = "Shaping")]
+    loops: Option<NonZeroU32>,
     /// Overlay N copies, each from its own seeded offset and with its own flows
     #[arg(long, value_name = "N", help_heading = "Shaping")]
     users: Option<NonZeroU32>,
@@ -49,6 +80,17 @@ impl TraceArgs {
 
     pub fn shaping(&self) -> Shaping {
         Shaping {
+            filter: Filter {
+                apps: self.app.clone(),
+                protocols: self.protocol.clone(),
+                sources: self.source.clone(),
+                destinations: self.destination.clone(),
+                start: self.start,
+                end: self.end,
+            },
+            max_gap: self.max_gap,
+            join: self.join.map(|size| Joining { size, wait: self.join_wait }),
+            loops: self.loops,
             users: self.users,
             limit: self.limit.map(NonZeroU64::get),
             rate: self.rate,

@@ -1,3 +1,4 @@
+use flexmesh_histogram::Sizes;
 use flexmesh_scheduler::Core;
 use flexmesh_types::{BitRate, Bytes};
 use itertools::Itertools;
@@ -87,17 +88,15 @@ impl<'a> CoreSet<'a> {
     }
 
     /// The thresholds that leave the busiest kind of core least to do.
-    /// `sizes` are pairs of a size and its count, ascending.
-    pub fn balanced_thresholds(&self, sizes: &[(Bytes, u64)]) -> Vec<Bytes> {
+    pub fn balanced_thresholds(&self, sizes: &Sizes) -> Vec<Bytes> {
         balance::best_split(&self.tiers(), sizes, Grain::Size).thresholds
     }
 
     /// The rate at which these cores carry that mix of sizes when none ever idles and the smaller
     /// kinds get the smaller requests. `None` if the requests take no time.
-    pub fn capacity(&self, sizes: &[(Bytes, u64)]) -> Option<BitRate> {
-        let bytes = sizes.iter().map(|&(size, count)| size.0.saturating_mul(count));
+    pub fn capacity(&self, sizes: &Sizes) -> Option<BitRate> {
         let split = balance::best_split(&self.tiers(), sizes, Grain::Fluid);
-        BitRate::of(Bytes(bytes.fold(0, u64::saturating_add)), split.seconds)
+        BitRate::of(sizes.bytes(), split.seconds)
     }
 
     /// The distinct kinds, each with its number of cores.

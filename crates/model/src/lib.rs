@@ -15,6 +15,7 @@
 
 mod balance;
 mod cores;
+mod events;
 mod latency;
 mod metrics;
 mod profile;
@@ -23,8 +24,9 @@ mod service;
 mod simulator;
 
 pub use cores::{CoreSet, CoreSetError};
+pub use events::{Events, Served, Sink, SinkThread};
 pub use latency::Latency;
 pub use metrics::{CoreUse, Load, Metrics};
 pub use profile::{CoreKind, Profile, ProfileError};
-pub use recorder::{Observer, Recorder, Served};
+pub use recorder::{Observer, Recorder};
 pub use simulator::{MAX_BACKLOG, SimulationError, Simulator};

@@ -1,3 +1,4 @@
+use flexmesh_histogram::Sizes;
 use flexmesh_types::{BitRate, Bytes, Picos};
 
 use crate::Latency;
@@ -9,8 +10,8 @@ pub struct Metrics {
     pub requests: u64,
     /// Their summed size.
     pub bytes: Bytes,
-    /// Each size with its count, ascending.
-    pub sizes: Vec<(Bytes, u64)>,
+    /// Each size with its count.
+    pub sizes: Sizes,
     /// When the last request arrived.
     pub last_arrival: Picos,
     /// When the last request finished.

@@ -1,22 +1,8 @@
-use std::collections::BTreeMap;
+use flexmesh_histogram::{SizeCounter, Times};
+use flexmesh_scheduler::ReorderBuffer;
+use flexmesh_types::{Bytes, Picos};
 
-use flexmesh_scheduler::{Job, ReorderBuffer};
-use flexmesh_types::{Bytes, FlowId, Picos};
-
-use crate::{CoreUse, Metrics, latency::LatencyHistogram, service::TABULATED_SIZES};
-
-/// A request that a core has served.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Served {
-    /// The request.
-    pub job: Job,
-    /// The core's place in the list.
-    pub core: usize,
-    /// When the core began it.
-    pub start: Picos,
-    /// When the core was done.
-    pub finish: Picos,
-}
+use crate::{CoreUse, Events, Latency, Metrics, Served, Sink};
 
 /// Sees each request once, at its release. `()` ignores them; closures are observers too.
 pub trait Observer {
@@ -47,10 +33,9 @@ impl<F: FnMut(&Served, Picos)> Observer for F {
 pub struct Recorder<O> {
     observer: O,
     reorder: ReorderBuffer<Served>,
-    latency: LatencyHistogram,
-    in_order_latency: LatencyHistogram,
-    common_sizes: Vec<u64>,
-    large_sizes: BTreeMap<Bytes, u64>,
+    latency: Times,
+    in_order_latency: Times,
+    sizes: SizeCounter,
     cores: Vec<CoreUse>,
     last_arrival: Picos,
     last_finish: Picos,
@@ -64,10 +49,9 @@ impl<O: Observer> Recorder<O> {
         Self {
             observer,
             reorder: ReorderBuffer::default(),
-            latency: LatencyHistogram::new(),
-            in_order_latency: LatencyHistogram::new(),
-            common_sizes: vec![0; TABULATED_SIZES],
-            large_sizes: BTreeMap::new(),
+            latency: Times::default(),
+            in_order_latency: Times::default(),
+            sizes: SizeCounter::default(),
             cores: vec![CoreUse::default(); cores],
             last_arrival: Picos(0),
             last_finish: Picos(0),
@@ -76,58 +60,49 @@ impl<O: Observer> Recorder<O> {
         }
     }
 
-    /// Notes the next request. Requests are numbered from 0 in the order of these calls.
     #[inline]
-    pub fn arrive(&mut self, arrival: Picos, size: Bytes, flow: FlowId) {
-        self.reorder.arrive(flow);
-        self.last_arrival = arrival;
-        match self.common_sizes.get_mut(size.0 as usize) {
-            Some(count) => *count += 1,
-            None => *self.large_sizes.entry(size).or_default() += 1,
-        }
-    }
-
-    /// Notes a finish. Finishes must come in the order of their times.
-    #[inline]
-    pub fn finish(&mut self, served: Served) {
+    fn finish(&mut self, served: Served) {
         let Served { job, core, start, finish } = served;
         // Only what is still held after all the events of an instant counts.
         if finish > self.last_finish {
             self.held_peak = self.held_peak.max(self.held);
             self.last_finish = finish;
         }
+        self.sizes.add(job.size);
+        self.last_arrival = self.last_arrival.max(job.arrival);
         let core = &mut self.cores[core];
         core.requests += 1;
         core.bytes += job.size;
         core.busy += finish - start;
-        self.latency.record(finish - job.arrival);
+        self.latency.add((finish - job.arrival).0);
         self.held += job.size;
         self.reorder.finish(job.number, served, |released| {
             self.held -= released.job.size;
-            self.in_order_latency.record(finish - released.job.arrival);
+            self.in_order_latency.add((finish - released.job.arrival).0);
             self.observer.released(&released, finish);
         });
     }
+}
 
-    /// How many requests have arrived since the oldest unreleased one.
-    pub fn backlog(&mut self) -> usize {
+impl<O: Observer> Sink for Recorder<O> {
+    #[inline(never)]
+    fn take(&mut self, events: &mut Events) -> usize {
+        events.arrivals.drain(..).for_each(|flow| self.reorder.arrive(flow));
+        events.finishes.drain(..).for_each(|served| self.finish(served));
         self.reorder.span()
     }
 
-    /// The metrics of the requests so far, which must all have finished.
-    pub fn metrics(&self) -> Metrics {
-        let common = (0..).map(Bytes).zip(self.common_sizes.iter().copied());
-        let large = self.large_sizes.iter().map(|(&size, &count)| (size, count));
+    fn into_metrics(self) -> Metrics {
         Metrics {
             requests: self.cores.iter().map(|core| core.requests).sum(),
             bytes: self.cores.iter().map(|core| core.bytes).sum(),
-            sizes: common.filter(|&(_, count)| count > 0).chain(large).collect(),
+            sizes: self.sizes.sizes(),
             last_arrival: self.last_arrival,
             last_finish: self.last_finish,
-            latency: self.latency.summary(),
-            in_order_latency: self.in_order_latency.summary(),
+            latency: Latency::of(&self.latency),
+            in_order_latency: Latency::of(&self.in_order_latency),
             reorder_peak: self.held_peak,
-            cores: self.cores.clone(),
+            cores: self.cores,
         }
     }
 }

@@ -3,7 +3,7 @@ use flexmesh_types::{Bytes, Picos};
 use crate::CoreKind;
 
 /// Covers jumbo frames and the largest TRACTOR records.
-pub(crate) const TABULATED_SIZES: usize = 1 << 14;
+const TABULATED_SIZES: usize = 1 << 14;
 
 /// A kind's service times, remembered for the common sizes as they come up.
 pub(crate) struct ServiceTable<'a> {

@@ -1,9 +1,10 @@
-use std::{collections::VecDeque, iter};
+use std::iter;
 
 use flexmesh_types::{Bytes, Picos};
 
 use crate::{
     Job, Policy,
+    fifo::Fifo,
     job::Entry,
     queue::{MatchQueue, RankedQueue, Taste},
 };
@@ -12,19 +13,19 @@ use crate::{
 ///
 /// A `tier` is a kind's place among the distinct kinds in use, from 0.
 pub(crate) enum Backlog<T> {
-    PerCore(Vec<VecDeque<Entry<T>>>),
-    Shared(VecDeque<Entry<T>>),
-    Split { thresholds: Vec<Bytes>, queues: Vec<VecDeque<Entry<T>>>, steals: bool },
+    PerCore(Vec<Fifo<Entry<T>>>),
+    Shared(Fifo<Entry<T>>),
+    Split { thresholds: Vec<Bytes>, queues: Vec<Fifo<Entry<T>>>, steals: bool },
     Ranked { thresholds: Vec<Bytes>, queues: Vec<RankedQueue<T>> },
     Matched { queue: MatchQueue<T>, top_tier: usize },
 }
 
 impl<T> Backlog<T> {
     pub fn new(policy: Policy, cores: usize, tiers: usize) -> Self {
-        let fifos = |count| iter::repeat_with(VecDeque::new).take(count).collect();
+        let fifos = |count| iter::repeat_with(Fifo::default).take(count).collect();
         match policy {
             Policy::RoundRobin => Self::PerCore(fifos(cores)),
-            Policy::Fifo => Self::Shared(VecDeque::new()),
+            Policy::Fifo => Self::Shared(Fifo::default()),
             Policy::SizeSplit { thresholds } => {
                 Self::Split { thresholds, queues: fifos(tiers), steals: false }
             }
@@ -35,7 +36,7 @@ impl<T> Backlog<T> {
                 let queue = || RankedQueue::new(window, rank.clone(), eligibility.clone());
                 Self::Ranked { thresholds, queues: iter::repeat_with(queue).take(tiers).collect() }
             }
-            Policy::Match { .. } if tiers == 1 => Self::Shared(VecDeque::new()),
+            Policy::Match { .. } if tiers == 1 => Self::Shared(Fifo::default()),
             Policy::Match { window } => {
                 Self::Matched { queue: MatchQueue::new(window), top_tier: tiers - 1 }
             }
@@ -49,10 +50,10 @@ impl<T> Backlog<T> {
         match self {
             Self::PerCore(queues) => {
                 let core = number % queues.len() as u64;
-                queues[core as usize].push_back(entry);
+                queues[core as usize].push(entry);
             }
-            Self::Shared(queue) => queue.push_back(entry),
-            Self::Split { thresholds, queues, .. } => queues[tier(thresholds)].push_back(entry),
+            Self::Shared(queue) => queue.push(entry),
+            Self::Split { thresholds, queues, .. } => queues[tier(thresholds)].push(entry),
             Self::Ranked { thresholds, queues } => queues[tier(thresholds)].push(entry),
             Self::Matched { queue, .. } => queue.push(entry),
         }
@@ -62,9 +63,9 @@ impl<T> Backlog<T> {
     #[inline(always)]
     pub fn pick(&mut self, core: usize, tier: usize, now: Picos) -> Option<Entry<T>> {
         match self {
-            Self::PerCore(queues) => queues[core].pop_front(),
-            Self::Shared(queue) => queue.pop_front(),
-            Self::Split { queues, .. } => queues[tier].pop_front(),
+            Self::PerCore(queues) => queues[core].pop(),
+            Self::Shared(queue) => queue.pop(),
+            Self::Split { queues, .. } => queues[tier].pop(),
             Self::Ranked { queues, .. } => queues[tier].take_best(now),
             Self::Matched { queue, top_tier } => {
                 queue.take(if tier == *top_tier { Taste::Largest } else { Taste::Smallest })
@@ -79,8 +80,8 @@ impl<T> Backlog<T> {
         match self {
             Self::Split { queues, steals: true, .. } => queues
                 .iter_mut()
-                .min_by_key(|queue| age(queue.front().map(|entry| &entry.job)))?
-                .pop_front(),
+                .min_by_key(|queue| age(queue.head().map(|entry| &entry.job)))?
+                .pop(),
             Self::Ranked { queues, .. } => {
                 queues.iter_mut().min_by_key(|queue| age(queue.head()))?.take_head()
             }

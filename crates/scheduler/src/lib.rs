@@ -21,6 +21,7 @@
 
 mod backlog;
 mod core_mask;
+mod fifo;
 mod job;
 mod policy;
 mod queue;

@@ -1,8 +1,10 @@
-use std::{collections::VecDeque, hash::BuildHasher, hint::select_unpredictable};
+use std::{hash::BuildHasher, hint::select_unpredictable, iter};
 
 use flexmesh_types::FlowId;
 use foldhash::quality::RandomState;
 use slab::Slab;
+
+use crate::fifo::Fifo;
 
 /// Holds each finished request until all earlier ones of its flow have finished.
 ///
@@ -15,7 +17,7 @@ pub struct ReorderBuffer<T> {
     released: usize,
     /// The flows of the later requests. Linking them only when needed keeps `buckets` small however
     /// long the backlog.
-    unlinked: VecDeque<FlowId>,
+    unlinked: Fifo<FlowId>,
     /// For each hash of a flow, 1 + the number of its last linked request. Chains run on through
     /// the links and end where those do, so nothing is ever removed.
     buckets: Vec<u64>,
@@ -43,7 +45,7 @@ impl<T> Default for ReorderBuffer<T> {
             links: Vec::new(),
             first: 0,
             released: 0,
-            unlinked: VecDeque::new(),
+            unlinked: Fifo::default(),
             buckets: vec![0; 32 * LINKED_AT_ONCE],
             hasher: RandomState::default(),
             held: Slab::new(),
@@ -55,7 +57,7 @@ impl<T> ReorderBuffer<T> {
     /// Notes the next request, which belongs to `flow`. Requests are numbered from 0.
     #[inline]
     pub fn arrive(&mut self, flow: FlowId) {
-        self.unlinked.push_back(flow);
+        self.unlinked.push(flow);
     }
 
     /// Takes the result of request `number` and passes on, in order, all that this lets go.
@@ -97,13 +99,13 @@ impl<T> ReorderBuffer<T> {
     #[inline(never)]
     fn link_more(&mut self) {
         assert!(self.span() <= 1 << 30, "too many unreleased requests");
-        assert!(!self.unlinked.is_empty(), "a request finished before it arrived");
+        assert!(self.unlinked.head().is_some(), "a request finished before it arrived");
         if self.released >= self.links.len() / 2 {
             self.links.drain(..self.released);
             self.first += std::mem::take(&mut self.released) as u64;
         }
         let mut start = self.links.len();
-        let flows = self.unlinked.drain(..self.unlinked.len().min(LINKED_AT_ONCE));
+        let flows = iter::from_fn(|| self.unlinked.pop()).take(LINKED_AT_ONCE);
         let link =
             |flow| Link { flow, previous_in_bucket: 0, previous_in_flow: 0, follower: NO_FOLLOWER };
         self.links.extend(flows.map(link));

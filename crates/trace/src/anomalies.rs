@@ -1,12 +1,25 @@
 //! Oddities that are counted instead of refused.
 
-use std::ops::AddAssign;
+use std::{collections::BTreeMap, ops::AddAssign};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use strum::{EnumCount, VariantArray};
 
 /// Something odd about a packet or a row. Displays as its name in reports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, EnumCount, VariantArray, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    EnumCount,
+    VariantArray,
+    strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
@@ -67,7 +80,7 @@ impl Anomalies {
 impl AddAssign for Anomalies {
     fn add_assign(&mut self, other: Self) {
         for (count, more) in self.0.iter_mut().zip(other.0) {
-            *count += more;
+            *count = count.saturating_add(more);
         }
     }
 }
@@ -75,5 +88,12 @@ impl AddAssign for Anomalies {
 impl Serialize for Anomalies {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Anomalies {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let counts = BTreeMap::<Anomaly, u64>::deserialize(deserializer)?;
+        Ok(Self(std::array::from_fn(|index| *counts.get(&Anomaly::VARIANTS[index]).unwrap_or(&0))))
     }
 }

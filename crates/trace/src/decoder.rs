@@ -3,7 +3,8 @@
 use flexmesh_types::Nanos;
 
 use crate::{
-    Batch, Columns, Error, FileFault, Progress, ReadOptions, Source,
+    Batch, Columns, Distribution, Error, FileFault, Progress, ReadOptions, Shaping, SizeLayer,
+    Source,
     ahead::Supply,
     batch::BATCH_LENGTH,
     capture::{Capture, Container, Pcap, PcapNg},
@@ -15,6 +16,15 @@ use crate::{
 pub trait Format: Send {
     /// Adds records to `batch`, up to `length` of them. On an error, those before it stay.
     fn fill(&mut self, batch: &mut Batch, length: usize) -> Result<Supply, Error>;
+
+    /// Allows it to leave out flows, and the anomalies found on the way to them.
+    fn skip_flows(&mut self) {}
+}
+
+/// What a file turned out to hold.
+pub enum Opened {
+    Records(Decoder),
+    Saved(Box<Distribution>),
 }
 
 pub struct Decoder {
@@ -24,7 +34,7 @@ pub struct Decoder {
     latest: Nanos,
 }
 
-impl Decoder {
+impl Opened {
     pub fn open(
         source: &Source,
         options: &ReadOptions,
@@ -33,24 +43,50 @@ impl Decoder {
         let Input { mut bytes, is_plain_file } =
             Input::open(source, progress).map_err(|fault| fault.of(source))?;
         let magic = bytes.peek(MAGIC_BYTES).map_err(|error| FileFault::io(error).of(source))?;
-        let (format, is_capture): (Box<dyn Format>, _) = if magic.is_empty() {
+        let capture: Box<dyn Format> = if magic.is_empty() {
             return Err(FileFault::Empty.of(source));
         } else if Pcap::starts(magic) {
-            (Box::new(Capture::<Pcap>::new(source, bytes, options.size)), true)
+            Box::new(Capture::<Pcap>::new(source, bytes, options.size))
         } else if PcapNg::starts(magic) {
-            (Box::new(Capture::<PcapNg>::new(source, bytes, options.size)), true)
+            Box::new(Capture::<PcapNg>::new(source, bytes, options.size))
+        } else if Distribution::starts(magic) {
+            let saved = Distribution::read(bytes).map_err(|fault| fault.of(source))?;
+            if ![SizeLayer::default(), saved.layer].contains(&options.size) {
+                return Err(FileFault::OtherLayer(saved.layer).of(source));
+            }
+            return Ok(Self::Saved(Box::new(saved)));
         } else {
-            (Box::new(Table::open(source, bytes, options)?), false)
+            let table = Table::open(source, bytes, options)?;
+            return Ok(Self::Records(Decoder::new(Box::new(table), false)));
         };
-        if is_capture && options.columns != Columns::default() {
+        if options.columns != Columns::default() {
             return Err(FileFault::ColumnsOfCapture.of(source));
         }
-        Ok(Self {
-            format,
-            cheap_to_reread: is_capture && is_plain_file,
-            wanted: u64::MAX,
-            latest: Nanos(0),
-        })
+        Ok(Self::Records(Decoder::new(capture, is_plain_file)))
+    }
+}
+
+impl Decoder {
+    pub fn new(format: Box<dyn Format>, cheap_to_reread: bool) -> Self {
+        Self { format, cheap_to_reread, wanted: u64::MAX, latest: Nanos(0) }
+    }
+
+    /// Decodes any trace. `shaping` has a say in how a saved distribution is drawn from.
+    pub fn open(
+        source: &Source,
+        options: &ReadOptions,
+        shaping: &Shaping,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        match Opened::open(source, options, progress)? {
+            Opened::Records(decoder) => Ok(decoder),
+            Opened::Saved(saved) => saved.decoder(shaping, source),
+        }
+    }
+
+    /// Speeds up a pass that needs only times and sizes.
+    pub fn skip_flows(&mut self) {
+        self.format.skip_flows();
     }
 
     /// Whether decoding the source again is possible, and faster than keeping a copy.

@@ -2,7 +2,7 @@
 
 use std::{io, sync::Arc};
 
-use crate::{SizeLayer, Source, limits};
+use crate::{Label, SizeLayer, Source, limits};
 
 /// A fault, with the file and the place where it was found.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -95,6 +95,26 @@ pub enum FileFault {
     /// It is a capture, and columns were named.
     #[error("a capture has no columns to name; drop the column options")]
     ColumnsOfCapture,
+    /// It is JSON, but not what `stats --json` writes.
+    #[error("cannot read it as a distribution saved by `stats --json`: {0}")]
+    Distribution(String),
+    /// It is JSON of more than [`limits::DISTRIBUTION_BYTES`].
+    #[error("a saved distribution is over the limit of {} MiB; save it without --by", limits::DISTRIBUTION_BYTES >> 20)]
+    DistributionTooLong,
+    /// It is a distribution of another layer than the one asked for.
+    #[error("the distribution was saved with --size {0}; drop --size, or give the capture")]
+    OtherLayer(SizeLayer),
+    /// It is a distribution that lacks the groups asked for.
+    #[error("the distribution was not saved with --by {0}; save it again with that")]
+    NotGrouped(Label),
+    /// It is a distribution, and its requests were to be filtered or grouped.
+    #[error(
+        "requests drawn from a distribution have no labels to filter or group by; give the trace"
+    )]
+    NoLabels,
+    /// It is the distribution of a trace that was cut short.
+    #[error("the distribution is of a trace that was cut short; save it again from a whole copy")]
+    Partial,
 }
 
 /// What is wrong with a record of a capture.
@@ -230,6 +250,12 @@ pub enum ShapingFault {
         limits::COPIED_REQUESTS
     )]
     TooLongToCopy,
+    /// Messages larger than [`limits::REQUEST_BYTES`] were asked for.
+    #[error("--join is over the limit of {} GiB for a request; ask for less", limits::REQUEST_BYTES.0 >> 30)]
+    MessageTooLarge,
+    /// The loops outlast the clock.
+    #[error("this many loops overflow the clock's 584 years; lower --loop, or add --max-gap")]
+    TooManyLoops,
     /// The requests span no time or carry no bytes.
     #[error(
         "the requests all arrive at once or carry no bytes, so there is no rate to scale; drop --rate"
@@ -244,6 +270,29 @@ pub enum ShapingFault {
     /// A survey was asked for too late.
     #[error("the requests are already being handed out; take the survey before the first batch")]
     LateSurvey,
+}
+
+/// Why two distributions cannot be merged.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum MergeError {
+    /// These traces were counted at these different layers.
+    #[error("{} counts {} sizes but {} counts {} sizes; use one --size for all", .0[0].0, .0[0].1, .0[1].0, .0[1].1)]
+    Layers([(String, SizeLayer); 2]),
+    /// With this trace, the totals overflow.
+    #[error("{0}: the merged totals pass 2^64")]
+    TooLarge(String),
+}
+
+impl Error {
+    /// Whether the trace is sound as far as it goes, but ends too early.
+    pub fn is_cut_short(&self) -> bool {
+        matches!(
+            self,
+            Self::Capture { fault: CaptureFault::Stream(StreamFault::CutShort), .. }
+                | Self::Table { fault: TableFault::Stream(StreamFault::CutShort), .. }
+        )
+    }
 }
 
 impl FileFault {

@@ -2,12 +2,29 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use crate::packet::FiveTuple;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{Batch, flow, packet::FiveTuple};
+
+/// What stands between the hosts in a [`Label::Direction`].
+pub const DIRECTION_MARK: &str = " > ";
 
 /// A way to describe a record.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
 )]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Label {
     /// The application, where a table names it.
@@ -58,7 +75,9 @@ impl Labels {
         match label {
             Label::App => None,
             Label::Protocol => Some(tuple.protocol_name()),
-            Label::Direction => Some(format!("{} > {}", tuple.source, tuple.destination).into()),
+            Label::Direction => {
+                Some(format!("{}{DIRECTION_MARK}{}", tuple.source, tuple.destination).into())
+            }
             Label::Flow => Some(tuple.to_string().into()),
         }
     }
@@ -68,4 +87,41 @@ impl Labels {
         self.rows.clear();
         self.text.clear();
     }
+}
+
+/// Remembers what was made of each value of a label, since its text is slow to make and compare.
+pub struct LabelMemo<V> {
+    label: Label,
+    known: HashMap<u64, V>,
+}
+
+impl<V: Copy> LabelMemo<V> {
+    const MOST: usize = 1 << 20;
+
+    pub fn new(label: Label) -> Self {
+        Self { label, known: HashMap::default() }
+    }
+
+    /// What `judge` makes, or made before, of the label of the record at `index`.
+    pub fn get(&mut self, batch: &Batch, index: usize, judge: impl FnOnce(Option<&str>) -> V) -> V {
+        let packet = batch.labels.as_ref().and_then(|labels| labels.packets.get(index));
+        let key = match (packet, self.label) {
+            (Some(_), Label::Direction | Label::Flow) => batch.records[index].flow,
+            _ => flow::hashed(batch.label(index, self.label).unwrap_or_default().as_bytes(), 0),
+        };
+        if self.known.len() == Self::MOST {
+            self.known.clear();
+        }
+        *self.known.entry(key.0).or_insert_with(|| judge(batch.label(index, self.label).as_deref()))
+    }
+}
+
+/// Unicode has several ways to write one accent, letter or space.
+pub fn normalized(text: &str) -> String {
+    text.trim().nfkc().collect()
+}
+
+/// The form in which names are compared.
+pub fn folded(text: &str) -> String {
+    if text.is_ascii() { text.trim().to_ascii_lowercase() } else { normalized(text).to_lowercase() }
 }

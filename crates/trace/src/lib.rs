@@ -11,7 +11,7 @@
 //! let shaping = Shaping { rate: Some("1G".parse()?), ..Shaping::default() };
 //! let options = ReadOptions::default();
 //! let mut workload = Workload::open(&Source::from(path), &options, &shaping, &Progress::new())?;
-//! assert_eq!(workload.survey()?.bytes, Bytes(1250));
+//! assert_eq!(workload.survey()?.sizes.bytes(), Bytes(1250));
 //!
 //! let mut arrivals = Vec::new();
 //! while let Some(requests) = workload.next_batch()? {
@@ -23,6 +23,7 @@
 //!
 //! A [`Workload`] gives shaped requests for replay. A [`Reader`] gives the [`Record`]s as the file
 //! has them, with [`Label`]s on request. Both decode ahead on another thread, within the [`limits`].
+//! A [`Distribution`] sums up a workload, and can be saved, merged and read as a trace.
 //!
 //! | Module | Turns | Into |
 //! | --- | --- | --- |
@@ -31,12 +32,14 @@
 //! | `packet` | A packet's headers | Its size and flow |
 //! | `table` | Delimited text | Records |
 //! | `shape` | Records | Requests, one stage for each shaping option |
+//! | `distribution` | Requests | Sizes, rates and flows, and those back into records |
 
 mod ahead;
 mod anomalies;
 mod batch;
 mod capture;
 mod decoder;
+mod distribution;
 mod error;
 mod flow;
 mod input;
@@ -54,12 +57,15 @@ mod workload;
 
 pub use anomalies::{Anomalies, Anomaly};
 pub use batch::{Batch, Record};
-pub use error::{CaptureFault, CellFault, Error, FileFault, ShapingFault, StreamFault, TableFault};
+pub use distribution::{Distribution, Origin};
+pub use error::{
+    CaptureFault, CellFault, Error, FileFault, MergeError, ShapingFault, StreamFault, TableFault,
+};
 pub use label::Label;
 pub use options::{Columns, ReadOptions, SizeLayer};
 pub use progress::{Pass, Progress};
 pub use reader::Reader;
-pub use shape::Shaping;
+pub use shape::{Filter, Joining, Shaping};
 pub use source::Source;
 pub use survey::Survey;
 pub use workload::Workload;

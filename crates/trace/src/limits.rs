@@ -26,5 +26,17 @@ pub const DECOMPRESSION_WINDOW: u64 = 128 << 20;
 /// The most users that a trace is copied for.
 pub const USERS: u32 = 1_000_000;
 
-/// The most requests in a trace that is copied for users. Each takes 20 bytes of memory.
+/// The most requests in a trace that is copied for users. Each takes 24 bytes of memory.
 pub const COPIED_REQUESTS: usize = 100_000_000;
+
+/// Flows are counted exactly up to this many in a trace, and estimated past it.
+pub const EXACT_FLOWS: usize = 3_000_000;
+
+/// The most groups in a trace. Later ones are counted together as `(others)`.
+pub const GROUPS: usize = 1_000_000;
+
+/// The bytes of a group's name that count.
+pub const LABEL_BYTES: usize = 256;
+
+/// The longest file of saved distributions, in bytes.
+pub const DISTRIBUTION_BYTES: u64 = 256 << 20;

@@ -1,6 +1,6 @@
 //! What to take from a trace.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How to turn packets and rows into records.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -20,6 +20,7 @@ pub struct ReadOptions {
     PartialEq,
     Eq,
     Serialize,
+    Deserialize,
     strum::Display,
     strum::EnumString,
     strum::VariantNames,

@@ -1,7 +1,7 @@
 //! Unshaped records, decoded ahead on another thread.
 
 use crate::{
-    Anomalies, Batch, Error, Progress, ReadOptions, Source, ahead::Ahead, decoder::Decoder,
+    Anomalies, Batch, Error, Progress, ReadOptions, Shaping, Source, ahead::Ahead, decoder::Decoder,
 };
 
 /// Reads the records of a trace in file order, with their times as written.
@@ -17,7 +17,7 @@ impl Reader {
         options: &ReadOptions,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let mut decoder = Decoder::open(source, options, progress)?;
+        let mut decoder = Decoder::open(source, options, &Shaping::default(), progress)?;
         Ok(Self::new(Ahead::spawn(move |batch| decoder.refill(batch))))
     }
 
@@ -27,7 +27,7 @@ impl Reader {
         options: &ReadOptions,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let mut decoder = Decoder::open(source, options, progress)?;
+        let mut decoder = Decoder::open(source, options, &Shaping::default(), progress)?;
         Ok(Self::new(Ahead::spawn(move |batch: &mut Batch| {
             batch.labels.get_or_insert_default();
             decoder.refill(batch)

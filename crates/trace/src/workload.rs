@@ -2,15 +2,14 @@
 
 use std::mem;
 
+use flexmesh_histogram::SizeCounter;
 use flexmesh_types::{Nanos, Request};
 
 use crate::{
     Anomalies, Error, Pass, Progress, ReadOptions, Shaping, ShapingFault, Source, Survey,
     ahead::Ahead,
     decoder::Decoder,
-    limits,
-    shape::{self, Arrivals, Limit, Overlay, Pipeline, Rate, Requests, Spool, TimeScale},
-    survey::SizeCounts,
+    shape::{self, Groups, Limit, Notes, Overlay, Pipeline, Rate, Requests, Spool, TimeScale},
 };
 
 /// The shaped requests of a trace, in order of arrival.
@@ -18,11 +17,12 @@ pub struct Workload {
     source: Source,
     options: ReadOptions,
     shaping: Shaping,
+    groups: Option<Groups>,
     progress: Progress,
     state: State,
     survey: Option<Survey>,
-    anomalies: Anomalies,
-    /// Known once the whole trace has been read, which also completes the anomalies.
+    notes: Notes,
+    /// Known once the whole trace has been read.
     expected: Option<u64>,
     delivered: u64,
 }
@@ -41,17 +41,28 @@ impl Workload {
         shaping: &Shaping,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        if shaping.users.is_some_and(|users| users.get() > limits::USERS) {
-            return Err(ShapingFault::TooManyUsers.of(source));
-        }
+        let decoder = Decoder::open(source, options, shaping, progress)?;
+        Self::new(decoder, source, options, shaping, None, progress)
+    }
+
+    pub(crate) fn new(
+        decoder: Decoder,
+        source: &Source,
+        options: &ReadOptions,
+        shaping: &Shaping,
+        groups: Option<Groups>,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        shaping.check().map_err(|fault| fault.of(source))?;
         Ok(Self {
-            state: State::Unread(Decoder::open(source, options, progress)?),
+            state: State::Unread(decoder),
             source: source.clone(),
             options: options.clone(),
             shaping: shaping.clone(),
+            groups,
             progress: progress.clone(),
             survey: None,
-            anomalies: Anomalies::default(),
+            notes: Notes::default(),
             expected: None,
             delivered: 0,
         })
@@ -75,6 +86,19 @@ impl Workload {
     /// Arrivals start at 0 and never decrease. Without a first pass, every request before a fault
     /// is given before the error. An error repeats on later calls.
     pub fn next_batch(&mut self) -> Result<Option<&[Request]>, Error> {
+        Ok(self.next_requests()?.map(|requests| &requests.list[..]))
+    }
+
+    /// What was odd in the trace so far. A record counts once, however many users send it.
+    pub fn anomalies(&self) -> &Anomalies {
+        &self.notes.anomalies
+    }
+
+    pub(crate) fn notes(&self) -> Notes {
+        self.notes
+    }
+
+    pub(crate) fn next_requests(&mut self) -> Result<Option<&Requests>, Error> {
         self.start(self.shaping.rate.is_some());
         let batches = match &mut self.state {
             State::Streaming(batches) => batches,
@@ -84,20 +108,15 @@ impl Workload {
         while batches.advance()? {
             let count = batches.current().list.len() as u64;
             self.delivered += count;
-            match self.expected {
-                Some(expected) => self.progress.reach(self.delivered, expected),
-                None => self.anomalies += batches.current().anomalies,
+            self.notes += batches.current().notes;
+            if let Some(expected) = self.expected {
+                self.progress.reach(self.delivered, expected);
             }
             if count > 0 {
-                return Ok(Some(&batches.current().list));
+                return Ok(Some(batches.current()));
             }
         }
         Ok(None)
-    }
-
-    /// What was odd in the trace so far. A record counts once, however many users send it.
-    pub fn anomalies(&self) -> &Anomalies {
-        &self.anomalies
     }
 
     fn start(&mut self, wants_survey: bool) {
@@ -116,18 +135,13 @@ impl Workload {
         }
     }
 
-    fn assemble(&mut self, mut decoder: Decoder, wants_survey: bool) -> Result<Pipeline, Error> {
+    fn assemble(&mut self, decoder: Decoder, wants_survey: bool) -> Result<Pipeline, Error> {
         let limit = self.shaping.limit.unwrap_or(u64::MAX);
         let (pipeline, survey) = if let Some(users) = self.shaping.users {
             self.progress.begin(Pass::Loading);
-            let arrivals = Box::new(Arrivals::new(decoder));
-            let overlay = Overlay::load(
-                &self.source,
-                arrivals,
-                users,
-                self.shaping.seed,
-                &mut self.anomalies,
-            )?;
+            let one_user = self.one_user(decoder, u64::MAX);
+            let overlay =
+                Overlay::load(&self.source, one_user, users, self.shaping.seed, &mut self.notes)?;
             let merge =
                 || -> Pipeline { Box::new(Limit { earlier: overlay.merge(), remaining: limit }) };
             self.expected = Some(overlay.requests().min(limit));
@@ -136,28 +150,43 @@ impl Workload {
             }
             let is_whole = overlay.requests() <= limit;
             (merge(), if is_whole { overlay.survey() } else { self.first_pass(merge(), None)? })
+        } else if wants_survey {
+            self.read_twice(decoder, limit)?
         } else {
-            decoder.stop_after(limit);
-            if !wants_survey {
-                return Ok(Box::new(Arrivals::new(decoder)));
-            }
-            self.read_twice(decoder)?
+            return Ok(self.one_user(decoder, limit));
         };
-        self.expected = Some(survey.requests);
+        self.expected = Some(survey.sizes.requests());
         self.at_rate(pipeline, survey)
     }
 
-    /// Surveys the requests of `decoder`, and returns a pipeline that gives them again.
-    fn read_twice(&mut self, decoder: Decoder) -> Result<(Pipeline, Survey), Error> {
-        let mut spool = (!decoder.is_cheap_to_reread()).then(|| Spool::new(&self.source));
-        let survey = self.first_pass(Box::new(Arrivals::new(decoder)), spool.as_mut())?;
-        if let Some(spool) = spool {
-            return Ok((spool.play()?, survey));
+    fn one_user(&self, mut decoder: Decoder, limit: u64) -> Pipeline {
+        if self.shaping.keeps_count() {
+            decoder.stop_after(limit);
         }
-        let mut decoder = Decoder::open(&self.source, &self.options, &Progress::new())?;
+        let earlier =
+            shape::single_user(&self.source, decoder, &self.shaping, self.groups.as_ref());
+        Box::new(Limit { earlier, remaining: limit })
+    }
+
+    /// Surveys the requests of `decoder`, and returns a pipeline that gives them again.
+    fn read_twice(
+        &mut self,
+        mut decoder: Decoder,
+        limit: u64,
+    ) -> Result<(Pipeline, Survey), Error> {
+        if !decoder.is_cheap_to_reread() {
+            let mut spool = Spool::new(&self.source);
+            let survey = self.first_pass(self.one_user(decoder, limit), Some(&mut spool))?;
+            spool.rewind()?;
+            return Ok((Box::new(spool), survey));
+        }
+        if self.shaping.keeps_count() && self.groups.is_none() {
+            decoder.skip_flows();
+        }
+        let survey = self.first_pass(self.one_user(decoder, limit), None)?;
+        let decoder = Decoder::open(&self.source, &self.options, &self.shaping, &Progress::new())?;
         // A capture that is still being written may have grown since.
-        decoder.stop_after(survey.requests);
-        Ok((Box::new(Arrivals::new(decoder)), survey))
+        Ok((self.one_user(decoder, survey.sizes.requests()), survey))
     }
 
     fn first_pass(
@@ -167,26 +196,27 @@ impl Workload {
     ) -> Result<Survey, Error> {
         self.progress.begin(Pass::Surveying);
         let mut batches = shape::run_ahead(pipeline);
-        let (mut sizes, mut span, mut seen) = (SizeCounts::default(), Nanos(0), 0);
+        let (mut sizes, mut span, mut seen) = (SizeCounter::default(), Nanos(0), 0);
         while batches.advance()? {
-            let Requests { list, anomalies } = batches.current();
-            self.anomalies += *anomalies;
-            list.iter().for_each(|request| sizes.add(request.size, 1));
-            span = list.last().map_or(span, |last| last.arrival);
-            seen += list.len() as u64;
+            let requests = batches.current();
+            requests.list.iter().for_each(|request| sizes.add(request.size));
+            span = requests.list.last().map_or(span, |last| last.arrival);
+            seen += requests.list.len() as u64;
             if let Some(expected) = self.expected {
                 self.progress.reach(seen, expected);
             }
             if let Some(spool) = &mut spool {
-                spool.write(list)?;
+                // The second pass will not see the records.
+                self.notes += requests.notes;
+                spool.write(requests)?;
             }
         }
-        Ok(Survey::new(sizes.into_histogram(), span))
+        Ok(Survey { sizes: sizes.sizes(), span })
     }
 
     /// Scales the pipeline and its survey to the rate that was asked for, and keeps the survey.
     fn at_rate(&mut self, mut pipeline: Pipeline, mut survey: Survey) -> Result<Pipeline, Error> {
-        if let Some(rate) = self.shaping.rate.filter(|_| survey.requests > 0) {
+        if let Some(rate) = self.shaping.rate.filter(|_| !survey.sizes.is_empty()) {
             let scale =
                 TimeScale::to_reach(rate, &survey).map_err(|fault| fault.of(&self.source))?;
             survey.span = scale.apply(survey.span);

@@ -6,10 +6,10 @@ mod profile_args;
 mod report;
 mod table;
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{num::NonZeroUsize, path::PathBuf, thread};
 
 use anyhow::{anyhow, ensure};
-use flexmesh_model::{CoreSet, SimulationError, Simulator};
+use flexmesh_model::{CoreSet, Recorder, SimulationError, Simulator, SinkThread};
 use flexmesh_trace::{Progress, Source, Workload};
 
 use self::{
@@ -86,15 +86,19 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
 
     let policy = args.policy.build(|| match cores.kind_count() {
         1 => Ok(Vec::new()),
-        _ => Ok(cores.balanced_thresholds(&workload.survey()?.histogram)),
+        _ => Ok(cores.balanced_thresholds(&workload.survey()?.sizes)),
     })?;
-    let mut simulator = Simulator::observed(&cores, policy.clone(), args.depth.get(), log.as_mut())
-        .map_err(wrong_usage)?;
-    let advise = |error| with_advice(error, &source);
-    while let Some(requests) = workload.next_batch()? {
-        simulator.feed(requests).map_err(advise)?;
-    }
-    let metrics = simulator.finish().map_err(advise)?;
+    let recorder = Recorder::new(cores.iter().count(), log.as_mut());
+    let metrics = thread::scope(|scope| {
+        let sink = SinkThread::spawn(scope, recorder);
+        let mut simulator = Simulator::with_sink(&cores, policy.clone(), args.depth.get(), sink)
+            .map_err(wrong_usage)?;
+        let advise = |error| with_advice(error, &source);
+        while let Some(requests) = workload.next_batch()? {
+            simulator.feed(requests).map_err(advise)?;
+        }
+        simulator.finish().map_err(advise)
+    })?;
     let anomalies = *workload.anomalies();
     if metrics.requests == 0 {
         print::warn_of(&anomalies);

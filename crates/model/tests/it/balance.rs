@@ -1,3 +1,4 @@
+use flexmesh_histogram::Sizes;
 use flexmesh_model::CoreSet;
 use flexmesh_scheduler::Policy;
 use flexmesh_types::{Bytes, Request};
@@ -14,10 +15,10 @@ fn balanced_thresholds_are_as_good_as_any() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for _ in 0..200 {
         let mut bin = |step: u64| (Bytes(64 + step * step * 150), random.random_range(1..1000));
-        let sizes = (0..8).map(&mut bin).collect_vec();
+        let sizes: Sizes = (0..8).map(&mut bin).collect();
         let busiest = |thresholds: &[Bytes]| {
             let mut work = [0.0; 3];
-            for &(size, count) in &sizes {
+            for &(size, count) in sizes.iter() {
                 let kind = thresholds.iter().filter(|&&most| size > most).count();
                 let time = profile.kinds[kind].service_time(size).seconds();
                 work[kind] += time * count as f64 / [2.0, 1.0, 1.0][kind];

@@ -5,7 +5,7 @@ mod naive;
 mod profiles;
 mod properties;
 
-use flexmesh_model::{CoreSet, Metrics, Profile, Served, Simulator};
+use flexmesh_model::{CoreSet, Metrics, Profile, Recorder, Served, Simulator};
 use flexmesh_scheduler::Policy;
 use flexmesh_types::{Picos, Request};
 
@@ -19,7 +19,8 @@ type Log = Vec<(Served, Picos)>;
 fn simulate(cores: &CoreSet, policy: &Policy, depth: usize, trace: &[Request]) -> (Metrics, Log) {
     let mut log = Log::new();
     let observer = |served: &Served, release| log.push((*served, release));
-    let mut simulator = Simulator::observed(cores, policy.clone(), depth, observer).unwrap();
+    let recorder = Recorder::new(cores.iter().count(), observer);
+    let mut simulator = Simulator::with_sink(cores, policy.clone(), depth, recorder).unwrap();
     for batch in trace.chunks(7) {
         simulator.feed(batch).unwrap();
     }

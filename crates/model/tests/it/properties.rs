@@ -227,5 +227,5 @@ fn times_past_the_clock_or_out_of_order_are_errors() {
     };
     assert_eq!(run(&[0, u64::MAX / 999]), Err(SimulationError::ClockOverflow));
     assert_eq!(run(&[0, u64::MAX / 1000]), Err(SimulationError::ClockOverflow));
-    assert_eq!(run(&[5, 9, 7]), Err(SimulationError::Unordered(2)));
+    assert_eq!(run(&[5, 9, 7]), Err(SimulationError::Unordered(Nanos(7))));
 }

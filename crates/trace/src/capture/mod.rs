@@ -5,7 +5,7 @@ mod pcapng;
 
 use std::io::BufRead;
 
-use flexmesh_types::{Bytes, Nanos};
+use flexmesh_types::{Bytes, FlowId, Nanos};
 pub use pcap::Pcap;
 use pcap_parser::Linktype;
 pub use pcapng::PcapNg;
@@ -69,6 +69,7 @@ pub struct Capture<C> {
     bytes: Window,
     container: C,
     layer: SizeLayer,
+    needs_headers: bool,
     offset: u64,
     packets: u64,
 }
@@ -80,6 +81,7 @@ impl<C: Container> Capture<C> {
             bytes,
             container: C::default(),
             layer,
+            needs_headers: true,
             offset: 0,
             packets: 0,
         }
@@ -112,7 +114,12 @@ impl<C: Container> Capture<C> {
                     if u64::from(packet.wire_length) > limits::REQUEST_BYTES.0 {
                         break Err(CaptureFault::PacketTooLarge(packet.wire_length.into()));
                     }
-                    packet.add_to(batch, self.layer);
+                    if self.needs_headers {
+                        packet.add_to(batch, self.layer);
+                    } else {
+                        let size = Bytes(packet.wire_length.into());
+                        batch.records.push(Record { time: packet.time, size, flow: FlowId(0) });
+                    }
                     (rest, packets) = (&rest[length..], packets + 1);
                 }
                 Ok(Parsed::Other(length)) => rest = &rest[length..],
@@ -148,6 +155,10 @@ impl<C: Container> Format for Capture<C> {
             packets: self.packets,
             fault,
         })
+    }
+
+    fn skip_flows(&mut self) {
+        self.needs_headers = self.layer != SizeLayer::Wire;
     }
 }
 

@@ -13,6 +13,7 @@ impl Stage for Limit {
         let supply = self.earlier.fill(requests);
         let kept = self.remaining.min(requests.list.len() as u64);
         requests.list.truncate(kept as usize);
+        requests.groups.truncate(kept as usize);
         self.remaining -= kept;
         if self.remaining == 0 { Ok(Supply::Ended) } else { supply }
     }

@@ -2,32 +2,23 @@
 
 use flexmesh_types::{Bytes, FlowId, Nanos, Request};
 
+use super::Group;
 use crate::limits;
 
 const _: () = assert!(limits::REQUEST_BYTES.0 <= u32::MAX as u64);
 
-/// The arrival, the flow and a 32-bit size.
-pub type Packed = [u8; 20];
+/// The arrival, the flow, and the group above a 32-bit size.
+pub type Packed = [[u8; 8]; 3];
 
 #[inline]
-pub fn pack(request: &Request) -> Packed {
-    let mut packed = [0; 20];
-    packed[..8].copy_from_slice(&request.arrival.0.to_le_bytes());
-    packed[8..16].copy_from_slice(&request.flow.0.to_le_bytes());
-    packed[16..].copy_from_slice(&(request.size.0 as u32).to_le_bytes());
-    packed
+pub fn pack((request, group): (Request, Group)) -> Packed {
+    [request.arrival.0, request.flow.0, u64::from(group) << 32 | request.size.0]
+        .map(u64::to_le_bytes)
 }
 
 #[inline]
-pub fn unpack(packed: &Packed) -> Request {
-    let field = |bytes: &[u8]| {
-        let mut word = [0; 8];
-        word[..bytes.len()].copy_from_slice(bytes);
-        u64::from_le_bytes(word)
-    };
-    Request {
-        arrival: Nanos(field(&packed[..8])),
-        flow: FlowId(field(&packed[8..16])),
-        size: Bytes(field(&packed[16..])),
-    }
+pub fn unpack(packed: &Packed) -> (Request, Group) {
+    let [arrival, flow, rest] = packed.map(u64::from_le_bytes);
+    let size = Bytes((rest as u32).into());
+    (Request { arrival: Nanos(arrival), size, flow: FlowId(flow) }, (rest >> 32) as Group)
 }

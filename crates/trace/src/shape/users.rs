@@ -2,19 +2,19 @@
 
 use std::{num::NonZeroU32, sync::Arc};
 
+use flexmesh_histogram::SizeCounter;
 use flexmesh_types::{FlowId, Nanos, Request};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{
-    Pipeline, Requests, Stage,
+    Group, Notes, Pipeline, Requests, Stage,
     packed::{Packed, pack, unpack},
     run_ahead,
     tournament::Tournament,
 };
 use crate::{
-    Anomalies, Error, ShapingFault, Source, Survey, ahead::Supply, batch::BATCH_LENGTH, flow,
-    limits, survey::SizeCounts,
+    Error, ShapingFault, Source, Survey, ahead::Supply, batch::BATCH_LENGTH, flow, limits,
 };
 
 /// One copy of the trace, and where each user starts in it.
@@ -43,31 +43,31 @@ impl Overlay {
         earlier: Pipeline,
         users: NonZeroU32,
         seed: u64,
-        anomalies: &mut Anomalies,
+        notes: &mut Notes,
     ) -> Result<Self, Error> {
         let mut batches = run_ahead(earlier);
         let mut trace = Vec::new();
         while batches.advance()? {
             let requests = batches.current();
-            *anomalies += requests.anomalies;
+            *notes += requests.notes;
             if trace.len() + requests.list.len() > limits::COPIED_REQUESTS {
                 return Err(ShapingFault::TooLongToCopy.of(source));
             }
-            trace.extend(requests.list.iter().map(pack));
+            trace.extend(requests.iter().map(pack));
         }
         Self::new(trace, users, seed).ok_or_else(|| ShapingFault::TooLongToCopy.of(source))
     }
 
     /// `None` if two laps of the trace overflow the clock.
     fn new(trace: Vec<Packed>, users: NonZeroU32, seed: u64) -> Option<Self> {
-        let span = trace.last().map_or(0, |last| unpack(last).arrival.0);
+        let span = trace.last().map_or(0, |last| unpack(last).0.arrival.0);
         let mean_gap = span / (trace.len().max(2) as u64 - 1);
         let period =
             span.checked_add(mean_gap).filter(|period| period.checked_add(span).is_some())?;
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let users = (0..users.get()).map(|user| {
             let offset = Nanos(random.random_range(0..=span));
-            let position = trace.partition_point(|request| unpack(request).arrival < offset);
+            let position = trace.partition_point(|request| unpack(request).0.arrival < offset);
             User {
                 position,
                 end: position + trace.len(),
@@ -85,15 +85,15 @@ impl Overlay {
 
     /// Surveys all of the overlay without merging it.
     pub fn survey(&self) -> Survey {
-        let mut sizes = SizeCounts::default();
-        for request in self.trace.iter() {
-            sizes.add(unpack(request).size, self.users.len() as u64);
-        }
+        let mut once = SizeCounter::default();
+        self.trace.iter().for_each(|request| once.add(unpack(request).0.size));
+        let users = self.users.len() as u64;
+        let sizes = once.sizes().iter().map(|&(size, count)| (size, count * users)).collect();
         let first = self.users.iter().filter_map(|user| self.next_time(user)).min();
         let at_last_request = |user: &User| User { position: user.end.saturating_sub(1), ..*user };
         let last =
             self.users.iter().filter_map(|user| self.next_time(&at_last_request(user))).max();
-        Survey::new(sizes.into_histogram(), last.unwrap_or_default() - first.unwrap_or_default())
+        Survey { sizes, span: last.unwrap_or_default() - first.unwrap_or_default() }
     }
 
     /// A stage that gives the requests of all users.
@@ -105,17 +105,17 @@ impl Overlay {
 
     #[inline]
     fn next_time(&self, user: &User) -> Option<Nanos> {
-        (user.position < user.end).then(|| self.request_at(user.position).arrival - user.offset)
+        (user.position < user.end).then(|| self.request_at(user.position).0.arrival - user.offset)
     }
 
     #[inline]
-    fn request_at(&self, position: usize) -> Request {
+    fn request_at(&self, position: usize) -> (Request, Group) {
         let (index, lap_start) = match position.checked_sub(self.trace.len()) {
             Some(index) => (index, self.period),
             None => (position, Nanos(0)),
         };
-        let request = unpack(&self.trace[index]);
-        Request { arrival: lap_start + request.arrival, ..request }
+        let (request, group) = unpack(&self.trace[index]);
+        (Request { arrival: lap_start + request.arrival, ..request }, group)
     }
 }
 
@@ -132,12 +132,9 @@ impl Stage for Merge {
                 return Ok(Supply::Ended);
             };
             let mut user = self.overlay.users[number];
-            let Request { size, flow, .. } = self.overlay.request_at(user.position);
-            requests.list.push(Request {
-                arrival: time - self.origin,
-                size,
-                flow: FlowId(flow.0 ^ user.flow_mask),
-            });
+            let (Request { size, flow, .. }, group) = self.overlay.request_at(user.position);
+            let flow = FlowId(flow.0 ^ user.flow_mask);
+            requests.push(Request { arrival: time - self.origin, size, flow }, group);
             user.position += 1;
             self.overlay.users[number].position = user.position;
             self.order.set(number, self.overlay.next_time(&user));

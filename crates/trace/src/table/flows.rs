@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use csv::ByteRecord;
 use flexmesh_types::FlowId;
-use unicode_normalization::UnicodeNormalization;
 
 use super::{cell, header::Header, number};
-use crate::{Label, TableFault, flow};
+use crate::{
+    Label, TableFault, flow,
+    label::{DIRECTION_MARK, folded, normalized},
+};
 
 const FLOW_NAMES: &[&str] = &["flowid", "flow"];
 
@@ -96,7 +98,7 @@ impl FlowColumns {
         if !self.scratch.is_ascii()
             && let Ok(text) = str::from_utf8(&self.scratch)
         {
-            let cells = text.split('\0').map(|cell| normalized(cell).to_lowercase());
+            let cells = text.split('\0').map(folded);
             self.scratch = cells.collect::<Vec<_>>().join("\0").into_bytes();
         }
         self.scratch.make_ascii_lowercase();
@@ -116,7 +118,7 @@ impl FlowColumns {
                 if let (Some(source), Some(destination)) =
                     (part(Role::Source), part(Role::Destination))
                 {
-                    text.extend([&source, " > ", &destination]);
+                    text.extend([&source, DIRECTION_MARK, &destination]);
                 }
             }
             Label::Flow => {
@@ -132,9 +134,4 @@ impl FlowColumns {
 fn words(row: &ByteRecord, index: usize) -> Cow<'_, str> {
     let text = String::from_utf8_lossy(cell(row, index));
     if text.is_ascii() { text } else { normalized(&text).into() }
-}
-
-/// Unicode has several ways to write one accent, letter or space.
-fn normalized(text: &str) -> String {
-    text.trim().nfkc().collect()
 }

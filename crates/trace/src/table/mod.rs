@@ -12,7 +12,7 @@ use csv::ByteRecord;
 use flows::FlowColumns;
 use header::{Column, Header};
 use rows::Rows;
-use text::Text;
+pub use text::Text;
 use time::Clock;
 
 use crate::{

@@ -83,7 +83,7 @@ proptest! {
 
     #[test]
     fn users_match_a_naive_overlay(rows in rows(), users in 1..40_u32, seed: u64, limit in prop::option::of(0..500_u64)) {
-        let requests = shaped(table(&rows), &Shaping { users: NonZeroU32::new(users), limit, rate: None, seed }).unwrap();
+        let requests = shaped(table(&rows), &Shaping { users: NonZeroU32::new(users), limit, seed, ..Shaping::default() }).unwrap();
         let mut expected = naive_overlay(&rows, users, seed);
         if limit.is_none() {
             let flows: HashSet<_> = requests.iter().map(|request| request.flow).collect();
@@ -102,7 +102,7 @@ proptest! {
     ) {
         rows.push((2 * SECOND, 1));
         let trace = Trace::new(table(&rows));
-        let shaping = Shaping { users: NonZeroU32::new(users), limit, rate: rate.map(BitRate), seed: 1 };
+        let shaping = Shaping { users: NonZeroU32::new(users), limit, rate: rate.map(BitRate), ..Shaping::default() };
         let mut workload = open(&trace.source(), &shaping);
         let Ok(survey) = workload.survey().cloned() else {
             let unscaled = shaped(table(&rows), &Shaping { rate: None, ..shaping }).unwrap();
@@ -112,12 +112,12 @@ proptest! {
         let requests = drain(&mut workload).unwrap();
         let mut histogram = BTreeMap::new();
         requests.iter().for_each(|request| *histogram.entry(request.size).or_insert(0) += 1);
-        prop_assert_eq!(survey.histogram, Vec::from_iter(histogram));
-        prop_assert_eq!(survey.requests, requests.len() as u64);
-        prop_assert_eq!(survey.bytes, requests.iter().map(|request| request.size).sum::<Bytes>());
+        prop_assert_eq!(survey.sizes.to_vec(), Vec::from_iter(histogram));
+        prop_assert_eq!(survey.sizes.requests(), requests.len() as u64);
+        prop_assert_eq!(survey.sizes.bytes(), requests.iter().map(|request| request.size).sum::<Bytes>());
         prop_assert_eq!(survey.span, requests.last().map_or(Nanos(0), |last| last.arrival));
         if let Some(rate) = rate {
-            prop_assert!((survey.bytes.0 as f64 * 8e9 / rate - survey.span.0 as f64).abs() <= 1.0);
+            prop_assert!((survey.sizes.bytes().0 as f64 * 8e9 / rate - survey.span.0 as f64).abs() <= 1.0);
         }
     }
 }

@@ -1,0 +1,122 @@
+use std::{collections::BTreeMap, ops::Deref};
+
+use flexmesh_types::Bytes;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use crate::Quantile;
+
+/// Each size that occurs and how often, ascending. Sums saturate.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<(Bytes, u64)>")]
+pub struct Sizes(Vec<(Bytes, u64)>);
+
+impl Sizes {
+    /// How many requests there are.
+    pub fn requests(&self) -> u64 {
+        self.iter().map(|&(_, count)| count).fold(0, u64::saturating_add)
+    }
+
+    /// Their summed size.
+    pub fn bytes(&self) -> Bytes {
+        let bytes = self.iter().map(|&(size, count)| size.0.saturating_mul(count));
+        Bytes(bytes.fold(0, u64::saturating_add))
+    }
+
+    /// The least size.
+    pub fn min(&self) -> Option<Bytes> {
+        Some(self.first()?.0)
+    }
+
+    /// The largest size.
+    pub fn max(&self) -> Option<Bytes> {
+        Some(self.last()?.0)
+    }
+
+    /// The mean size in bytes.
+    pub fn mean(&self) -> Option<f64> {
+        (!self.is_empty()).then(|| self.bytes().0 as f64 / self.requests() as f64)
+    }
+
+    /// The size at a quantile.
+    pub fn quantile(&self, quantile: Quantile) -> Option<Bytes> {
+        quantile.among(self.requests(), self.iter().copied())
+    }
+
+    /// How many requests have each [`Bytes::rank_bin`].
+    pub fn rank_bins(&self) -> [u64; Bytes::RANK_BINS] {
+        let mut bins = [0_u64; Bytes::RANK_BINS];
+        for &(size, count) in self.iter() {
+            bins[size.rank_bin()] = bins[size.rank_bin()].saturating_add(count);
+        }
+        bins
+    }
+}
+
+impl Deref for Sizes {
+    type Target = [(Bytes, u64)];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl Extend<(Bytes, u64)> for Sizes {
+    fn extend<I: IntoIterator<Item = (Bytes, u64)>>(&mut self, counts: I) {
+        let counts = self.0.drain(..).chain(counts).filter(|&(_, count)| count > 0).sorted();
+        let join = |a: (Bytes, u64), b: (Bytes, u64)| {
+            if a.0 == b.0 { Ok((a.0, a.1.saturating_add(b.1))) } else { Err((a, b)) }
+        };
+        self.0 = counts.coalesce(join).collect();
+    }
+}
+
+impl FromIterator<(Bytes, u64)> for Sizes {
+    fn from_iter<I: IntoIterator<Item = (Bytes, u64)>>(counts: I) -> Self {
+        let mut sizes = Self::default();
+        sizes.extend(counts);
+        sizes
+    }
+}
+
+impl From<Vec<(Bytes, u64)>> for Sizes {
+    fn from(counts: Vec<(Bytes, u64)>) -> Self {
+        counts.into_iter().collect()
+    }
+}
+
+/// Counts sizes quickly: those of packets in an array, and the rare larger ones in a map.
+#[derive(Clone, Debug, Default)]
+pub struct SizeCounter {
+    small: Vec<u64>,
+    large: BTreeMap<Bytes, u64>,
+}
+
+impl SizeCounter {
+    const LARGEST_SMALL: Bytes = Bytes(1 << 17);
+
+    /// Counts one request.
+    #[inline]
+    pub fn add(&mut self, size: Bytes) {
+        match self.small.get_mut(size.0 as usize) {
+            Some(count) => *count += 1,
+            None => self.add_outside(size),
+        }
+    }
+
+    #[cold]
+    fn add_outside(&mut self, size: Bytes) {
+        if size > Self::LARGEST_SMALL {
+            *self.large.entry(size).or_default() += 1;
+        } else {
+            self.small.resize(size.0 as usize, 0);
+            self.small.push(1);
+        }
+    }
+
+    /// The counts so far.
+    pub fn sizes(&self) -> Sizes {
+        let small = (0..).map(Bytes).zip(self.small.iter().copied());
+        small.chain(self.large.iter().map(|(&size, &count)| (size, count))).collect()
+    }
+}
