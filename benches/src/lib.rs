@@ -1,9 +1,12 @@
 //! What the benchmarks share.
 
+mod race;
+
 use std::{num::NonZeroU32, path::Path};
 
 use flexmesh_trace::{Progress, ReadOptions, Shaping, Source, Workload};
 use flexmesh_types::{BitRate, Request};
+pub use race::{Entrant, race};
 
 /// The synthetic mMTC sample, overlaid `users` times and scaled to `rate`.
 pub fn mmtc(users: u32, rate: BitRate) -> Vec<Request> {

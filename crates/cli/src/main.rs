@@ -1,9 +1,12 @@
 //! The `flexmesh` command: arguments in, tables and files out.
 
+mod decimal;
+mod export;
 mod output_file;
 mod print;
 mod progress_bar;
 mod replay;
+mod stats;
 mod trace_args;
 mod usage;
 
@@ -15,6 +18,14 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "flexmesh", version, max_term_width = 100)]
 enum Command {
+    /// Report the sizes, rates and flows of traces
+    #[command(
+        after_help = "Example:\n  flexmesh stats capture.pcap.gz --size payload --by protocol"
+    )]
+    Stats(stats::Args),
+    /// Write a trace's requests as Time,Length,Flow ID
+    #[command(after_help = "Example:\n  flexmesh export n3.pcapng --size tunnel -o requests.csv")]
+    Export(export::Args),
     /// Replay a trace through the scheduler, and report throughput, latency and efficiency
     #[command(after_help = "Example:\n  flexmesh replay capture.pcap --rate 5G --cores M,L")]
     Replay(replay::Args),
@@ -22,6 +33,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Stats(args) => stats::run(&args),
+        Command::Export(args) => export::run(&args),
         Command::Replay(args) => replay::run(&args),
     };
     match outcome {

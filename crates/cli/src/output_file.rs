@@ -13,14 +13,14 @@ use crate::usage::wrong_usage;
 
 /// A file that appears whole at [`OutputFile::commit`], or not at all.
 pub struct OutputFile {
-    writer: BufWriter<File>,
+    writer: BufWriter<Box<dyn Write + Send>>,
     path: PathBuf,
     /// Absent for a device or a pipe, which cannot be replaced and is written in place.
     draft: Option<TempPath>,
 }
 
 impl OutputFile {
-    /// Starts the file, unless it is one of the `inputs`.
+    /// Starts the file, unless it is one of the `inputs`. `-` is standard output.
     pub fn create<'a>(
         path: &Path,
         inputs: impl IntoIterator<Item = &'a Source>,
@@ -41,14 +41,11 @@ impl OutputFile {
     }
 
     fn start(path: &Path) -> io::Result<Self> {
-        let buffered = |file| BufWriter::with_capacity(1 << 18, file);
         let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return Ok(Self {
-                writer: buffered(File::create(path)?),
-                path: path.into(),
-                draft: None,
-            });
+        if path == Path::new("-") {
+            return Ok(Self::new(io::stdout(), "standard output".into(), None));
+        } else if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Ok(Self::new(File::create(path)?, path.into(), None));
         }
         // Follow a link, so that the file behind it is replaced.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -59,7 +56,11 @@ impl OutputFile {
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
         }
-        Ok(Self { writer: buffered(file), path, draft: Some(draft) })
+        Ok(Self::new(file, path, Some(draft)))
+    }
+
+    fn new(writer: impl Write + Send + 'static, path: PathBuf, draft: Option<TempPath>) -> Self {
+        Self { writer: BufWriter::with_capacity(1 << 18, Box::new(writer)), path, draft }
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{self, Write},
+    io::{self, BufWriter, Write},
 };
 
 use comfy_table::{CellAlignment, Table, presets};
@@ -21,9 +21,14 @@ pub struct Format {
 
 impl Format {
     pub fn print(&self, report: &(impl Display + Serialize)) -> anyhow::Result<()> {
-        let text =
-            if self.json { serde_json::to_string_pretty(report)? } else { report.to_string() };
-        Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
+        let mut out = BufWriter::new(io::stdout().lock());
+        if self.json {
+            serde_json::to_writer(&mut out, report).map_err(io::Error::from)?;
+        } else {
+            write!(out, "{report}")?;
+        }
+        writeln!(out)?;
+        Ok(out.flush()?)
     }
 }
 
@@ -45,11 +50,8 @@ pub fn inert(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// Lines up rows, the first `text_columns` to the left and the figures to the right.
-pub fn columns<Row: IntoIterator<Item: Display>>(
-    text_columns: usize,
-    rows: impl IntoIterator<Item = Row>,
-) -> String {
+/// Lines up rows, with their names to the left and the figures to the right.
+pub fn columns<Row: IntoIterator<Item: Display>>(rows: impl IntoIterator<Item = Row>) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING);
     for row in rows {
@@ -57,11 +59,19 @@ pub fn columns<Row: IntoIterator<Item: Display>>(
     }
     for column in table.column_iter_mut() {
         column.set_padding((0, 3));
-        if column.index >= text_columns {
+        if column.index > 0 {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
     table.trim_fmt()
+}
+
+/// Lists named values, leaving out those that are absent or empty.
+pub fn fields<'a>(fields: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
+    let present = fields.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    (present.filter(|(_, value)| !value.is_empty()))
+        .map(|(name, value)| format!("{name:21} {}", inert(&value)))
+        .join("\n")
 }
 
 pub fn thousands(count: u64) -> String {

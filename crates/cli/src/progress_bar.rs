@@ -12,8 +12,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const FRAME: Duration = Duration::from_millis(100);
 const STEPS: u64 = 1000;
 
-/// Runs `work`, and shows a bar on the terminal if it takes long.
-pub fn show_while<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+/// Runs `work`, and shows one bar for all its traces on the terminal if it takes long.
+pub fn show_while<T>(progress: &[Progress], work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
         return work();
     }
@@ -33,14 +33,15 @@ pub fn show_while<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
     })
 }
 
-fn draw(bar: &ProgressBar, progress: &Progress) {
-    let fraction = progress.fraction();
+fn draw(bar: &ProgressBar, progress: &[Progress]) {
+    let known = progress.iter().filter_map(Progress::fraction).reduce(|a, b| a + b);
+    let fraction = known.map(|sum| sum / progress.len() as f64);
     let template = match fraction {
         Some(_) => "{msg:9} {bar:40} {percent:>3}% {elapsed}",
         None => "{msg:9} {spinner} {elapsed}",
     };
     bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
     bar.set_position((fraction.unwrap_or(0.0) * STEPS as f64) as u64);
-    bar.set_message(progress.pass().to_string());
+    bar.set_message(progress[0].pass().to_string());
     bar.tick();
 }

@@ -98,3 +98,26 @@ impl TraceArgs {
         }
     }
 }
+
+/// The shaping in words, if there is any.
+pub fn describe(shaping: &Shaping) -> Option<String> {
+    let Shaping { filter, max_gap, join, loops, users, limit, rate, seed } = shaping;
+    let list = |name, values: &[String]| {
+        (!values.is_empty()).then(|| format!("{name} {}", values.join(",")))
+    };
+    let parts = [
+        list("app", &filter.apps),
+        list("protocol", &filter.protocols),
+        list("source", &filter.sources),
+        list("destination", &filter.destinations),
+        filter.start.map(|start| format!("from {start}")),
+        filter.end.map(|end| format!("until {end}")),
+        max_gap.map(|gap| format!("gaps of at most {gap}")),
+        join.map(|Joining { size, wait }| format!("joined up to {size} within {wait}")),
+        loops.map(|loops| format!("{loops} loops")),
+        users.map(|users| format!("{users} users with seed {seed}")),
+        limit.map(|limit| format!("the first {limit} requests")),
+        rate.map(|rate| format!("scaled to {rate}")),
+    ];
+    parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
+}

@@ -28,7 +28,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A capture or a table, compressed or not; - for standard input
+    /// A capture, a table or a saved distribution, compressed or not; - for standard input
     trace: PathBuf,
     /// What runs the requests
     #[arg(long, default_value = "model", ignore_case = true, help_heading = "Cores")]
@@ -61,7 +61,8 @@ enum Backend {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let progress = Progress::new();
-    let report = progress_bar::show_while(&progress, || replay(args, &progress))?;
+    let report =
+        progress_bar::show_while(std::slice::from_ref(&progress), || replay(args, &progress))?;
     args.format.print(&report)?;
     print::warn_of(&report.anomalies);
     if let Some(advice) = table::load_advice(&report) {

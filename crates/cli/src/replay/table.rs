@@ -7,32 +7,38 @@ use flexmesh_types::{BitRate, four_digits};
 use itertools::Itertools;
 
 use super::report::{Report, Setup};
-use crate::print::{columns, percent, thousands};
+use crate::{
+    print::{columns, fields, percent, thousands},
+    trace_args::describe,
+};
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let blocks = [self.setup_rows(), self.result_rows()].map(|rows| {
-            columns(2, rows.into_iter().map(|(name, value)| [format!("{name:19}"), value]))
-        });
-        writeln!(f, "{}\n\n{}\n\n{}", blocks.join("\n\n"), self.latency_table(), self.core_table())
+        let blocks =
+            [self.setup_lines(), self.result_lines(), self.latency_table(), self.core_table()];
+        f.write_str(&blocks.join("\n\n"))
     }
 }
 
 impl Report {
-    fn setup_rows(&self) -> Vec<(&str, String)> {
+    fn setup_lines(&self) -> String {
         let Setup { trace, profile, cipher, cores, .. } = &self.setup;
-        vec![
-            ("Trace", format!("{trace}: {} requests, {}", thousands(self.requests), self.bytes)),
+        fields([
+            (
+                "Trace",
+                Some(format!("{trace}: {} requests, {}", thousands(self.requests), self.bytes)),
+            ),
+            ("Shaping", describe(&self.setup.shaping)),
             (
                 "Back end",
-                format!("model, profile {profile} for {cipher}: every figure is modelled"),
+                Some(format!("model, profile {profile} for {cipher}: every figure is modelled")),
             ),
-            ("Cores", cores.join(",")),
-            ("Policy", self.setup.policy_line()),
-        ]
+            ("Cores", Some(cores.join(","))),
+            ("Policy", Some(self.setup.policy_line())),
+        ])
     }
 
-    fn result_rows(&self) -> Vec<(&str, String)> {
+    fn result_lines(&self) -> String {
         let load = match (self.offered, self.capacity) {
             (Some(offered), Some(capacity)) => {
                 format!(
@@ -49,15 +55,14 @@ impl Report {
             Load::Overloaded => " (overloaded)",
         };
         let per_area = four_digits(self.resource_efficiency);
-        let mut rows = vec![
-            ("Offered load", load + verdict),
-            ("Throughput", self.throughput.to_string()),
-            ("Reorder peak", self.reorder_peak_bytes.to_string()),
-            ("Resource efficiency", format!("{per_area} bit/s per {}", self.setup.area_unit)),
-        ];
-        let per_watt = |gbps| ("Power efficiency", format!("{} per W", BitRate(gbps * 1e9)));
-        rows.extend(self.power_efficiency.map(per_watt));
-        rows
+        let per_watt = |gbps| format!("{} per W", BitRate(gbps * 1e9));
+        fields([
+            ("Offered load", Some(load + verdict)),
+            ("Throughput", Some(self.throughput.to_string())),
+            ("Reorder peak", Some(self.reorder_peak_bytes.to_string())),
+            ("Resource efficiency", Some(format!("{per_area} bit/s per {}", self.setup.area_unit))),
+            ("Power efficiency", self.power_efficiency.map(per_watt)),
+        ])
     }
 
     fn latency_table(&self) -> String {
@@ -69,14 +74,11 @@ impl Report {
         };
         let header =
             ["Latency", "median", "p99", "p99.9", "max", "mean"].map(String::from).to_vec();
-        columns(
-            1,
-            [
-                header,
-                row("Finished", self.latency_ns.0),
-                row("In order", self.in_order_latency_ns.0),
-            ],
-        )
+        columns([
+            header,
+            row("Finished", self.latency_ns.0),
+            row("In order", self.in_order_latency_ns.0),
+        ])
     }
 
     fn core_table(&self) -> String {
@@ -90,7 +92,7 @@ impl Report {
             ]
         });
         let header = ["Core", "requests", "bytes", "utilisation"].map(String::from);
-        columns(1, [header].into_iter().chain(rows))
+        columns([header].into_iter().chain(rows))
     }
 }
 

@@ -1,0 +1,89 @@
+//! Whole commands beside their peers, by the wall clock. A peer that is not installed is skipped.
+//!
+//! `FLEXMESH_BENCH_CAPTURE` names a large uncompressed pcap, and `FLEXMESH_BENCH_TABLE` a large CSV.
+
+#![allow(missing_docs, reason = "criterion's macros make public items")]
+
+use std::{
+    env,
+    fs::File,
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use flexmesh_benches::{Entrant, race};
+use flexmesh_trace::{Progress, Source, Workload};
+
+const CAPINFOS: (&str, &[&str]) = ("capinfos", &["capinfos", "-c", "-d", "-u", "FILE"]);
+const COUNTERS: [(&str, &[&str]); 3] = [
+    ("tracestats", &["tracestats", "FILE"]),
+    ("tcpdump", &["tcpdump", "-nr", "FILE", "len", "=", "1"]),
+    CAPINFOS,
+];
+const PANDAS: (&str, &[&str]) =
+    ("pandas", &["python3", "-c", "import pandas, sys; pandas.read_csv(sys.argv[1])", "FILE"]);
+
+fn succeeds(words: &[&str], file: &str) -> bool {
+    let mut command = Command::new(words[0]);
+    command.args(words[1..].iter().map(|&word| if word == "FILE" { file } else { word }));
+    command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+        .is_ok_and(|status| status.success())
+}
+
+fn compare(
+    criterion: &mut Criterion,
+    job: &str,
+    file: &str,
+    ours: &[&str],
+    peers: &[(&str, &[&str])],
+) {
+    let source = Source::Path(file.into());
+    let workload =
+        Workload::open(&source, &Default::default(), &Default::default(), &Progress::new());
+    let requests = workload.unwrap().survey().unwrap().sizes.requests();
+    let (peers, missing): (Vec<_>, Vec<_>) =
+        peers.iter().partition(|(_, words)| succeeds(words, file));
+    missing.iter().for_each(|(name, _)| println!("skipped: {name} does not run here"));
+    let mut runs: Vec<_> = ([("flexmesh", ours)].into_iter().chain(peers))
+        .map(|(name, words)| (name, move || assert!(succeeds(words, file))))
+        .collect();
+    let mut entrants: Vec<Entrant> = runs.iter_mut().map(|(name, run)| (*name, run as _)).collect();
+    race(criterion, job, requests, &mut entrants);
+}
+
+/// Builds the release binary, which lies one folder above this benchmark.
+fn flexmesh() -> PathBuf {
+    assert!(succeeds(&[env!("CARGO"), "build", "--release", "--package", "flexmesh-cli"], ""));
+    env::current_exe().unwrap().parent().unwrap().with_file_name("flexmesh")
+}
+
+fn input(variable: &str) -> Option<String> {
+    env::var(variable).inspect_err(|_| println!("skipped: {variable} is unset")).ok()
+}
+
+fn commands(criterion: &mut Criterion) {
+    let flexmesh = flexmesh();
+    let flexmesh = flexmesh.to_str().unwrap();
+    let stats = [flexmesh, "stats", "FILE"];
+    if let Some(capture) = input("FLEXMESH_BENCH_CAPTURE") {
+        let replay = [flexmesh, "replay", "FILE", "--rate", "12G"];
+        compare(criterion, "replay/pcap", &capture, &replay, &[CAPINFOS]);
+        compare(criterion, "stats/pcap", &capture, &stats, &COUNTERS);
+
+        let packed = concat!(env!("CARGO_TARGET_TMPDIR"), "/capture.pcap.gz");
+        let mut gzip = Command::new("gzip");
+        gzip.args(["-4", "-c", &capture]).stdout(File::create(packed).unwrap());
+        assert!(gzip.status().unwrap().success());
+        compare(criterion, "stats/gzip", packed, &stats, &COUNTERS);
+    }
+    if let Some(table) = input("FLEXMESH_BENCH_TABLE") {
+        compare(criterion, "stats/csv", &table, &stats, &[PANDAS]);
+    }
+}
+
+criterion_group!(benches, commands);
+criterion_main!(benches);
