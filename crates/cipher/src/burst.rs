@@ -1,0 +1,50 @@
+//! Running many operations at once.
+
+use arrayvec::ArrayVec;
+
+use crate::{
+    Cipher, Operation, RoccaSPath,
+    rocca_s::{Job, WINDOW},
+};
+
+/// Runs a burst of operations, with the same results as [`Operation::run`] on each.
+///
+/// The burst may mix keys, ciphers, directions and lengths, and may be of any size. Rocca-S
+/// messages of like length share the SIMD lanes, so operations finish in no particular order.
+/// Nothing is allocated.
+pub fn run_all<'a>(operations: impl IntoIterator<Item = Operation<'a>>) {
+    RoccaSPath::fastest().run_all(operations);
+}
+
+impl RoccaSPath {
+    /// As [`run_all`], with Rocca-S on this path.
+    pub fn run_all<'a>(self, operations: impl IntoIterator<Item = Operation<'a>>) {
+        let mut window = ArrayVec::<Job, WINDOW>::new();
+        for operation in operations {
+            if let Some(job) = defer_or_run(operation) {
+                window.push(job);
+            }
+            if window.is_full() {
+                self.run_window(&mut window);
+                window.clear();
+            }
+        }
+        self.run_window(&mut window);
+    }
+}
+
+/// Only well-formed Rocca-S operations gain from waiting for company.
+#[inline]
+fn defer_or_run(operation: Operation<'_>) -> Option<Job<'_>> {
+    if operation.key.cipher() == Cipher::RoccaS
+        && let Ok(key) = operation.key.bytes().try_into()
+        && let Ok(nonce) = operation.nonce.try_into()
+        && operation.tag.len() == Cipher::RoccaS.tag_len()
+    {
+        let Operation { direction, associated, message, tag, authentic, .. } = operation;
+        let tag = tag.try_into().expect("the tag's length was checked");
+        return Some(Job { key, direction, nonce, associated, message, tag, authentic });
+    }
+    operation.run();
+    None
+}

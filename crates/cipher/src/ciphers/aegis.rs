@@ -1,0 +1,49 @@
+//! AEGIS-256, from libaegis.
+
+use aegis::aegis256::Aegis256;
+use zeroize::Zeroizing;
+
+use crate::{
+    UsageLimit,
+    engine::{Engine, Outcome, refused},
+    spec::Spec,
+};
+
+const KEY_LEN: usize = 32;
+const TAG_LEN: usize = 16;
+
+pub const SPEC: Spec = Spec {
+    key_len: KEY_LEN,
+    nonce_len: 32,
+    tag_len: TAG_LEN,
+    // draft-irtf-cfrg-aegis-aead sets AEGIS-256 no practical limit, even with random nonces.
+    usage_limit: UsageLimit::COUNTERS,
+    fastest: Aegis::expand,
+    reference: Aegis::expand,
+    known_answers: include_str!("../../vectors/aegis-256.json"),
+};
+
+/// The library's own type binds a key to one nonce and never wipes it, so the key lives here.
+struct Aegis(Zeroizing<[u8; KEY_LEN]>);
+
+impl Aegis {
+    fn expand(key: &[u8]) -> Box<dyn Engine> {
+        let mut engine = Box::new(Self(Zeroizing::default()));
+        engine.0.copy_from_slice(key);
+        engine
+    }
+}
+
+impl Engine for Aegis {
+    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
+        let cipher = Aegis256::<TAG_LEN>::new(&self.0, nonce.try_into().map_err(refused)?);
+        tag.copy_from_slice(&cipher.encrypt_in_place(message, associated));
+        Ok(())
+    }
+
+    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
+        let cipher = Aegis256::<TAG_LEN>::new(&self.0, nonce.try_into().map_err(refused)?);
+        let tag = tag.try_into().map_err(refused)?;
+        cipher.decrypt_in_place(message, tag, associated).map_err(refused)
+    }
+}

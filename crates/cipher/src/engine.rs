@@ -1,0 +1,72 @@
+//! The interface of an expanded key, and adapters for the libraries that serve several ciphers.
+
+use aead::{AeadInOut, KeyInit};
+use aws_lc_rs::aead::{Aad, Algorithm, LessSafeKey, Nonce, UnboundKey};
+
+/// The tag was wrong, or the cipher does not take inputs of these lengths.
+pub(crate) struct Refused;
+
+/// Any library's error is a refusal: they withhold the reason on purpose.
+pub(crate) fn refused<E>(_: E) -> Refused {
+    Refused
+}
+
+pub(crate) type Outcome = Result<(), Refused>;
+
+/// An expanded key, which wipes itself on drop.
+///
+/// The nonce and tag have the cipher's lengths. After a refusal the caller zeroes the message.
+pub(crate) trait Engine: Send + Sync {
+    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome;
+
+    /// Compares the tag in constant time.
+    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome;
+}
+
+/// A cipher of AWS-LC, whose allocator wipes whatever it frees.
+pub(crate) struct AwsLc(LessSafeKey);
+
+impl AwsLc {
+    pub fn expand(algorithm: &'static Algorithm, key: &[u8]) -> Box<dyn Engine> {
+        let key = UnboundKey::new(algorithm, key).expect("the key's length was checked");
+        Box::new(Self(LessSafeKey::new(key)))
+    }
+}
+
+impl Engine for AwsLc {
+    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
+        let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
+        let sealed = self.0.seal_in_place_separate_tag(nonce, Aad::from(associated), message);
+        tag.copy_from_slice(sealed.map_err(refused)?.as_ref());
+        Ok(())
+    }
+
+    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
+        let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
+        let opened = self.0.open_in_place_separate_tag(nonce, Aad::from(associated), tag, message);
+        opened.map(drop).map_err(refused)
+    }
+}
+
+/// A cipher with RustCrypto's traits. Its crate wipes keys only with the `zeroize` feature.
+pub(crate) struct RustCrypto<A>(pub A);
+
+impl<A: AeadInOut + KeyInit + Send + Sync + 'static> RustCrypto<A> {
+    pub fn expand(key: &[u8]) -> Box<dyn Engine> {
+        Box::new(Self(A::new_from_slice(key).expect("the key's length was checked")))
+    }
+}
+
+impl<A: AeadInOut + Send + Sync> Engine for RustCrypto<A> {
+    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
+        let nonce = nonce.try_into().map_err(refused)?;
+        let sealed = self.0.encrypt_inout_detached(nonce, associated, message.into());
+        tag.copy_from_slice(&sealed.map_err(refused)?);
+        Ok(())
+    }
+
+    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
+        let (nonce, tag) = (nonce.try_into().map_err(refused)?, tag.try_into().map_err(refused)?);
+        self.0.decrypt_inout_detached(nonce, associated, message.into(), tag).map_err(refused)
+    }
+}

@@ -1,0 +1,59 @@
+//! A key, ready for use.
+
+use std::fmt;
+
+use zeroize::Zeroizing;
+
+use crate::{Cipher, MAX_KEY_LEN, engine::Engine};
+
+/// A key of the wrong length for its cipher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cipher} takes a key of {} bytes, not {given}", cipher.key_len())]
+pub struct KeyLengthError {
+    /// The cipher that was asked for.
+    pub cipher: Cipher,
+    /// The length of the key, in bytes.
+    pub given: usize,
+}
+
+/// A key for one cipher, expanded once and wiped on drop. Any number of threads may share it.
+pub struct Key {
+    cipher: Cipher,
+    /// On the heap, so that moving the key leaves no copy behind.
+    padded: Box<Zeroizing<[u8; MAX_KEY_LEN]>>,
+    engine: Box<dyn Engine>,
+}
+
+impl Key {
+    /// Expands `bytes`, which must be [`Cipher::key_len`] long. Wiping them is up to the caller.
+    pub fn new(cipher: Cipher, bytes: &[u8]) -> Result<Self, KeyLengthError> {
+        if bytes.len() != cipher.key_len() {
+            return Err(KeyLengthError { cipher, given: bytes.len() });
+        }
+        let mut padded = Box::new(Zeroizing::new([0; MAX_KEY_LEN]));
+        padded[..bytes.len()].copy_from_slice(bytes);
+        Ok(Self { cipher, padded, engine: (cipher.spec().fastest)(bytes) })
+    }
+
+    /// The cipher that this key is for.
+    #[inline]
+    pub fn cipher(&self) -> Cipher {
+        self.cipher
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.padded[..self.cipher.key_len()]
+    }
+
+    #[inline]
+    pub(crate) fn engine(&self) -> &dyn Engine {
+        &*self.engine
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Key").field("cipher", &self.cipher).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! Sealing or opening one message.
+
+use crate::{
+    Key,
+    engine::{Engine, Refused},
+};
+
+/// Which way a message goes through its cipher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// Encrypt the message and write its tag.
+    Seal,
+    /// Check the tag and decrypt the message.
+    Open,
+}
+
+/// One message to seal or open in place.
+///
+/// An operation never panics. It fails if the tag is wrong, if the nonce or tag does not have the
+/// cipher's length, or if the message is longer than the cipher allows. Failure sets `authentic`
+/// to false and zeroes `message`, in either direction, so that no plaintext can go astray.
+#[must_use = "an operation does nothing until it is run"]
+pub struct Operation<'a> {
+    /// The key, which also names the cipher.
+    pub key: &'a Key,
+    /// Whether to seal or open.
+    pub direction: Direction,
+    /// [`nonce_len`](crate::Cipher::nonce_len) bytes that no other seal with this key uses.
+    pub nonce: &'a [u8],
+    /// Data that the tag covers but that stays in the clear.
+    pub associated: &'a [u8],
+    /// The input, which the output replaces.
+    pub message: &'a mut [u8],
+    /// [`tag_len`](crate::Cipher::tag_len) bytes: written by a seal, only read by an open.
+    pub tag: &'a mut [u8],
+    /// Set to whether the operation succeeded.
+    pub authentic: &'a mut bool,
+}
+
+impl Operation<'_> {
+    /// Runs the operation as fast as this CPU allows. For several, [`run_all`](crate::run_all) is
+    /// faster.
+    #[inline]
+    pub fn run(self) {
+        let engine = self.key.engine();
+        self.run_on(engine);
+    }
+
+    /// Runs the operation on a slow path, to check the results of the fast ones.
+    ///
+    /// For Rocca-S that is the portable path, and for AES-GCM and ChaCha20-Poly1305 a second
+    /// library. AEGIS-256 and Ascon-AEAD128 have one implementation, run here from a newly expanded
+    /// key: that finds a mixed-up key, nonce or buffer, but no fault of the library itself.
+    pub fn run_reference(self) {
+        let engine = (self.key.cipher().spec().reference)(self.key.bytes());
+        self.run_on(&*engine);
+    }
+
+    #[inline]
+    fn run_on(self, engine: &dyn Engine) {
+        let Self { key, direction, nonce, associated, message, tag, authentic } = self;
+        let fits = nonce.len() == key.cipher().nonce_len() && tag.len() == key.cipher().tag_len();
+        let outcome = match direction {
+            _ if !fits => Err(Refused),
+            Direction::Seal => engine.seal(nonce, associated, message, tag),
+            Direction::Open => engine.open(nonce, associated, message, tag),
+        };
+        *authentic = outcome.is_ok();
+        if outcome.is_err() {
+            message.fill(0);
+        }
+    }
+}

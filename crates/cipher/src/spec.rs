@@ -1,0 +1,32 @@
+//! What the crate has to know about a cipher.
+
+use crate::engine::Engine;
+
+/// What one key may seal, provided that its nonces are counted rather than drawn at random.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UsageLimit {
+    /// The number of messages.
+    pub messages: u64,
+    /// Their bytes together, associated data included.
+    pub bytes: u64,
+}
+
+impl UsageLimit {
+    /// For a cipher that outlasts 64-bit counters.
+    pub(crate) const COUNTERS: Self = Self { messages: u64::MAX, bytes: u64::MAX };
+}
+
+/// Expands a key, whose length has been checked.
+pub(crate) type Expand = fn(&[u8]) -> Box<dyn Engine>;
+
+pub(crate) struct Spec {
+    pub key_len: usize,
+    pub nonce_len: usize,
+    pub tag_len: usize,
+    pub usage_limit: UsageLimit,
+    pub fastest: Expand,
+    /// A second implementation where there is one, to check the first.
+    pub reference: Expand,
+    /// The text of a vector file.
+    pub known_answers: &'static str,
+}

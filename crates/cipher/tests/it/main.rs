@@ -1,0 +1,4 @@
+//! The ciphers against published vectors, other implementations and each other.
+
+mod support;
+mod vectors;

@@ -1,0 +1,99 @@
+//! Messages that own their buffers, and every way to run them.
+
+use std::sync::Arc;
+
+use flexmesh_cipher::{Cipher, Direction, Key, KnownAnswer, Operation, RoccaSPath};
+
+#[derive(Clone, Debug)]
+pub struct Packet {
+    pub key: Arc<Key>,
+    pub direction: Direction,
+    pub nonce: Vec<u8>,
+    pub associated: Vec<u8>,
+    pub message: Vec<u8>,
+    pub tag: Vec<u8>,
+    pub authentic: bool,
+}
+
+impl Packet {
+    /// The input of `answer` in one direction.
+    pub fn of(cipher: Cipher, answer: &KnownAnswer, direction: Direction) -> Self {
+        let (message, tag) = match direction {
+            Direction::Seal => (answer.plaintext.clone(), vec![0xaa; answer.tag.len()]),
+            Direction::Open => (answer.ciphertext.clone(), answer.tag.clone()),
+        };
+        Self {
+            key: Arc::new(Key::new(cipher, &answer.key).unwrap()),
+            direction,
+            nonce: answer.nonce.clone(),
+            associated: answer.ad.clone(),
+            message,
+            tag,
+            authentic: false,
+        }
+    }
+
+    pub fn operation(&mut self) -> Operation<'_> {
+        Operation {
+            key: &self.key,
+            direction: self.direction,
+            nonce: &self.nonce,
+            associated: &self.associated,
+            message: &mut self.message,
+            tag: &mut self.tag,
+            authentic: &mut self.authentic,
+        }
+    }
+
+    pub fn result(&self) -> (bool, &[u8], &[u8]) {
+        (self.authentic, &self.message, &self.tag)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Way {
+    Alone,
+    Reference,
+    Burst(RoccaSPath),
+}
+
+impl Way {
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Alone, Self::Reference].into_iter().chain(RoccaSPath::available().map(Self::Burst))
+    }
+
+    pub fn run(self, packets: &[Packet]) -> Vec<Packet> {
+        let mut packets = packets.to_vec();
+        let operations = packets.iter_mut().map(Packet::operation);
+        match self {
+            Self::Alone => operations.for_each(Operation::run),
+            Self::Reference => operations.for_each(Operation::run_reference),
+            Self::Burst(path) => path.run_all(operations),
+        }
+        packets
+    }
+}
+
+/// Seals and opens all of `answers` as one burst, in every way.
+pub fn assert_answers(cipher: Cipher, answers: &[KnownAnswer]) {
+    assert!(!answers.is_empty(), "no vectors for {cipher}");
+    for direction in [Direction::Seal, Direction::Open] {
+        let packets: Vec<_> =
+            answers.iter().map(|answer| Packet::of(cipher, answer, direction)).collect();
+        for way in Way::all() {
+            for (packet, answer) in way.run(&packets).iter().zip(answers) {
+                let message = match direction {
+                    Direction::Seal => &answer.ciphertext,
+                    Direction::Open => &answer.plaintext,
+                };
+                let expected = (true, &message[..], &answer.tag[..]);
+                assert_eq!(
+                    packet.result(),
+                    expected,
+                    "{cipher} {} {direction:?} {way:?}",
+                    answer.name
+                );
+            }
+        }
+    }
+}
