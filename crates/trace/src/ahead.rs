@@ -6,8 +6,8 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-/// Enough to ride out a late wake-up, and few enough to stay in the cache.
-const BUFFERS_AHEAD: usize = 4;
+/// Enough to ride out a consumer that stops to grow a table, and few enough to stay in the cache.
+const BUFFERS_AHEAD: usize = 16;
 
 /// Whether a producer has more after what it just gave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -30,7 +30,7 @@ pub const USERS: u32 = 1_000_000;
 pub const COPIED_REQUESTS: usize = 100_000_000;
 
 /// Flows are counted exactly up to this many in a trace, and estimated past it.
-pub const EXACT_FLOWS: usize = 3_000_000;
+pub const EXACT_FLOWS: usize = 4_000_000;
 
 /// The most groups in a trace. Later ones are counted together as `(others)`.
 pub const GROUPS: usize = 1_000_000;

@@ -87,3 +87,25 @@ pub fn real_traces() -> Option<PathBuf> {
     }
     folder
 }
+
+/// Five rows in TRACTOR's form, the last out of order.
+pub const PHONE: &str = "App name,No.,Time,Source,Destination,Protocol,Length
+Maps,1,1,a,b,TCP,100
+Café,2,1.0005,b,a,TCP,1500
+MAPS,3,1.002,a,b,tcp,100
+Maps,4,3,b,a,DNS,8300
+Café,5,0.5,b,a,TCP,600
+";
+
+/// A raw-IP pcap of 100-byte UDP packets, one each second, from these hosts. Records take 44 bytes.
+pub fn capture(hosts: &[u8]) -> Vec<u8> {
+    let words =
+        |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    let mut file = words(&[0xa1b2_c3d4, 0x0004_0002, 0, 0, 28, 101]);
+    for (second, &host) in (1_700_000_000..).zip(hosts) {
+        file.extend(words(&[second, 0, 28, 100]));
+        file.extend([0x45, 0, 0, 100, 0, 0, 0, 0, 64, 17, 0, 0, 10, 0, 0, host, 10, 0, 0, 99]);
+        file.extend([0, 7, 0, 53, 0, 80, 0, 0]);
+    }
+    file
+}

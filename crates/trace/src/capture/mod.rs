@@ -69,7 +69,7 @@ pub struct Capture<C> {
     bytes: Window,
     container: C,
     layer: SizeLayer,
-    needs_headers: bool,
+    skips_flows: bool,
     offset: u64,
     packets: u64,
 }
@@ -81,7 +81,7 @@ impl<C: Container> Capture<C> {
             bytes,
             container: C::default(),
             layer,
-            needs_headers: true,
+            skips_flows: false,
             offset: 0,
             packets: 0,
         }
@@ -114,11 +114,11 @@ impl<C: Container> Capture<C> {
                     if u64::from(packet.wire_length) > limits::REQUEST_BYTES.0 {
                         break Err(CaptureFault::PacketTooLarge(packet.wire_length.into()));
                     }
-                    if self.needs_headers {
-                        packet.add_to(batch, self.layer);
-                    } else {
-                        let size = Bytes(packet.wire_length.into());
-                        batch.records.push(Record { time: packet.time, size, flow: FlowId(0) });
+                    // The default has a copy of its own, free of the tests for other layers.
+                    match self.layer {
+                        SizeLayer::Wire if self.skips_flows => packet.add_size_to(batch),
+                        SizeLayer::Wire => packet.add_to(batch, SizeLayer::Wire),
+                        layer => packet.add_layer_to(batch, layer),
                     }
                     (rest, packets) = (&rest[length..], packets + 1);
                 }
@@ -158,11 +158,22 @@ impl<C: Container> Format for Capture<C> {
     }
 
     fn skip_flows(&mut self) {
-        self.needs_headers = self.layer != SizeLayer::Wire;
+        self.skips_flows = true;
     }
 }
 
 impl Packet<'_> {
+    #[inline(always)]
+    fn add_size_to(&self, batch: &mut Batch) {
+        let size = Bytes(self.wire_length.into());
+        batch.records.push(Record { time: self.time, size, flow: FlowId(0) });
+    }
+
+    #[inline(never)]
+    fn add_layer_to(self, batch: &mut Batch, layer: SizeLayer) {
+        self.add_to(batch, layer);
+    }
+
     #[inline(always)]
     fn add_to(&self, batch: &mut Batch, layer: SizeLayer) {
         let frame = Layer { captured: self.captured, length: self.wire_length };

@@ -101,17 +101,18 @@ impl Tally {
     }
 
     fn add(&mut self, requests: &Requests) {
+        let mut last = self.last;
         for request in &requests.list {
             self.sizes.add(request.size);
-            if let Some(last) = self.last.replace(request.arrival) {
+            if let Some(last) = last.replace(request.arrival) {
                 self.gaps.add((request.arrival - last).0);
             }
         }
+        self.last = last;
         for peak in &mut self.peaks {
             peak.add(&requests.list);
         }
-        // In a loop of its own, the processor overlaps the cache misses.
-        requests.list.iter().for_each(|request| self.flows.add(request.flow));
+        self.flows.add(&requests.list, |request| request.flow);
         if let Some(counts) = &mut self.group_sizes {
             for (request, group) in requests.iter() {
                 *counts.entry((group, request.size.0 as u32)).or_default() += 1;

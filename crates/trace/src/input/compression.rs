@@ -4,7 +4,7 @@ use std::io;
 
 use liblzma::stream::{CONCATENATED, Stream};
 
-use super::Window;
+use super::{Window, read_ahead::ReadAhead};
 use crate::limits::DECOMPRESSION_WINDOW;
 
 /// liblzma's limit covers its own state as well as the window.
@@ -28,17 +28,17 @@ impl Compression {
         }
     }
 
-    pub fn decompress(self, bytes: Window) -> io::Result<Window> {
+    pub fn decompress(self, bytes: Window) -> io::Result<ReadAhead> {
         Ok(match self {
-            Self::Gzip => Window::new(flate2::bufread::MultiGzDecoder::new(bytes)),
+            Self::Gzip => ReadAhead::new(flate2::bufread::MultiGzDecoder::new(bytes)),
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(bytes)?;
                 decoder.window_log_max(DECOMPRESSION_WINDOW.ilog2())?;
-                Window::new(decoder)
+                ReadAhead::new(decoder)
             }
             Self::Xz => {
                 let stream = Stream::new_stream_decoder(XZ_MEMORY, CONCATENATED)?;
-                Window::new(liblzma::bufread::XzDecoder::new_stream(bytes, stream))
+                ReadAhead::new(liblzma::bufread::XzDecoder::new_stream(bytes, stream))
             }
         })
     }

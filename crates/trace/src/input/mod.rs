@@ -1,6 +1,7 @@
 //! Opens a source as a stream of decompressed bytes.
 
 mod compression;
+mod read_ahead;
 mod window;
 
 use std::{
@@ -26,7 +27,7 @@ impl Input {
     pub fn open(source: &Source, progress: &Progress) -> Result<Self, FileFault> {
         let mut input = Self::open_raw(source, progress).map_err(FileFault::io)?;
         if let Some(compression) = Compression::of(input.magic()?) {
-            let bytes = compression.decompress(input.bytes).map_err(FileFault::io)?;
+            let bytes = Window::new(compression.decompress(input.bytes).map_err(FileFault::io)?);
             input = Self { bytes, is_plain_file: false };
         }
         match compression::unsupported(input.magic()?) {

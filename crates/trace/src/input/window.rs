@@ -1,53 +1,22 @@
-//! Reads a stream ahead on another thread, and shows a whole record of any length as one slice.
+//! Shows a whole record of a stream, of any length, as one slice.
 
-use std::{
-    io::{self, BufRead, Read},
-    mem,
-    sync::Arc,
-};
+use std::io::{self, BufRead, Read};
 
-use crate::ahead::{Ahead, Supply};
-
-/// Reads double from here while they come back full, so small files never pay for large buffers.
+/// Reads double from here, so that small files never pay for a large buffer.
 const FIRST_READ: usize = 16 << 10;
 /// Larger reads would push the bytes out of the cache before they are decoded.
-const LARGEST_READ: usize = 256 << 10;
-/// Room before a chunk's bytes for a record that the previous chunk began. It spares copying the chunk.
-const HEADROOM: usize = 10 << 10;
-
-#[derive(Default)]
-struct Chunk {
-    buffer: Vec<u8>,
-    end: usize,
-}
+const LARGEST_READ: usize = 128 << 10;
 
 pub struct Window {
-    chunks: Ahead<Chunk, Arc<io::Error>>,
+    stream: Box<dyn Read + Send>,
     buffer: Vec<u8>,
     start: usize,
     end: usize,
 }
 
 impl Window {
-    pub fn new(mut stream: impl Read + Send + 'static) -> Self {
-        let mut size = FIRST_READ;
-        let chunks = Ahead::spawn(move |chunk: &mut Chunk| {
-            chunk.buffer.resize(HEADROOM + size, 0);
-            // A long record may have stretched this buffer.
-            chunk.buffer.shrink_to_fit();
-            chunk.end = HEADROOM;
-            match stream.read(&mut chunk.buffer[HEADROOM..]) {
-                Ok(0) => return Ok(Supply::Ended),
-                Ok(count) => chunk.end += count,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(Arc::new(error)),
-            }
-            if chunk.end == chunk.buffer.len() {
-                size = LARGEST_READ.min(size * 2);
-            }
-            Ok(Supply::More)
-        });
-        Self { chunks, buffer: Vec::new(), start: 0, end: 0 }
+    pub fn new(stream: impl Read + Send + 'static) -> Self {
+        Self { stream: Box::new(stream), buffer: Vec::new(), start: 0, end: 0 }
     }
 
     /// What has been read and not yet consumed.
@@ -58,27 +27,21 @@ impl Window {
 
     /// At least `wanted` unread bytes, or all that are left.
     pub fn peek(&mut self, wanted: usize) -> io::Result<&[u8]> {
-        while self.unread().len() < wanted
-            && self.chunks.advance().map_err(|error| io::Error::new(error.kind(), error))?
-        {
-            self.append_chunk();
+        if self.unread().len() < wanted {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.start, self.end) = (0, self.end - self.start);
+            self.buffer
+                .resize((2 * self.buffer.len()).clamp(FIRST_READ, LARGEST_READ).max(wanted), 0);
+        }
+        while self.unread().len() < wanted {
+            match self.stream.read(&mut self.buffer[self.end..]) {
+                Ok(0) => break,
+                Ok(count) => self.end += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
         }
         Ok(self.unread())
-    }
-
-    fn append_chunk(&mut self) {
-        let chunk = self.chunks.current_mut();
-        let unread = &self.buffer[self.start..self.end];
-        if let Some(start) = HEADROOM.checked_sub(unread.len()) {
-            chunk.buffer[start..HEADROOM].copy_from_slice(unread);
-            mem::swap(&mut self.buffer, &mut chunk.buffer);
-            (self.start, self.end) = (start, chunk.end);
-        } else {
-            self.buffer.truncate(self.end);
-            self.buffer.drain(..self.start);
-            self.buffer.extend_from_slice(&chunk.buffer[HEADROOM..chunk.end]);
-            (self.start, self.end) = (0, self.buffer.len());
-        }
     }
 }
 

@@ -45,7 +45,7 @@ impl<'a> FlowKey<'a> {
     #[inline(always)]
     pub fn id(&self) -> FlowId {
         let ports = u64::from(u32::from_le_bytes(self.ports));
-        flow::hashed(self.addresses, ports << 8 | u64::from(self.protocol))
+        flow::of_addresses(self.addresses, ports << 8 | u64::from(self.protocol))
     }
 
     pub fn five_tuple(self) -> Option<FiveTuple> {

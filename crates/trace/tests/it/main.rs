@@ -5,7 +5,7 @@ mod damage;
 mod files;
 mod frames;
 mod packets;
-mod public_traces;
+mod selection;
 mod shaping;
 mod support;
 mod tables;

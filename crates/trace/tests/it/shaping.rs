@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Rows of nanoseconds and bytes, in two alternating flows.
-fn table(rows: &[(u64, u64)]) -> String {
+pub fn table(rows: &[(u64, u64)]) -> String {
     let rows = rows
         .iter()
         .enumerate()
@@ -37,11 +37,11 @@ fn drain(workload: &mut Workload) -> Result<Vec<Request>, Error> {
     Ok(requests)
 }
 
-fn shaped(file: impl AsRef<[u8]>, shaping: &Shaping) -> Result<Vec<Request>, Error> {
+pub fn shaped(file: impl AsRef<[u8]>, shaping: &Shaping) -> Result<Vec<Request>, Error> {
     drain(&mut open(&Trace::new(file).source(), shaping))
 }
 
-fn times_and_sizes(requests: &[Request]) -> Vec<(u64, u64)> {
+pub fn times_and_sizes(requests: &[Request]) -> Vec<(u64, u64)> {
     requests.iter().map(|request| (request.arrival.0, request.size.0)).collect()
 }
 
