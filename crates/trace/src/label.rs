@@ -116,12 +116,11 @@ impl<V: Copy> LabelMemo<V> {
     }
 }
 
-/// Unicode has several ways to write one accent, letter or space.
-pub fn normalized(text: &str) -> String {
-    text.trim().nfkc().collect()
-}
-
-/// The form in which names are compared.
+/// The form in which names are compared. Unicode has several ways to write one letter or space.
 pub fn folded(text: &str) -> String {
-    if text.is_ascii() { text.trim().to_ascii_lowercase() } else { normalized(text).to_lowercase() }
+    if text.is_ascii() {
+        text.trim().to_ascii_lowercase()
+    } else {
+        text.trim().nfkc().collect::<String>().to_lowercase()
+    }
 }

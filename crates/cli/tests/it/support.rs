@@ -83,7 +83,7 @@ pub fn real_traces() -> Option<PathBuf> {
     if folder.is_none() {
         let thread = std::thread::current();
         // The harness hides what `eprintln!` writes.
-        writeln!(io::stderr(), "skipped {}: FLEXMESH_TEST_DATA is unset", thread.name()?).unwrap();
+        writeln!(io::stderr(), "skipped {}: FLEXMESH_TEST_DATA is unset", thread.name()?).ok()?;
     }
     folder
 }

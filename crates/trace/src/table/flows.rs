@@ -8,7 +8,7 @@ use flexmesh_types::FlowId;
 use super::{cell, header::Header, number};
 use crate::{
     Label, TableFault, flow,
-    label::{DIRECTION_MARK, folded, normalized},
+    label::{DIRECTION_MARK, folded},
 };
 
 const FLOW_NAMES: &[&str] = &["flowid", "flow"];
@@ -133,5 +133,5 @@ impl FlowColumns {
 
 fn words(row: &ByteRecord, index: usize) -> Cow<'_, str> {
     let text = String::from_utf8_lossy(cell(row, index));
-    if text.is_ascii() { text } else { normalized(&text).into() }
+    if text.is_ascii() { text } else { text.trim().to_owned().into() }
 }
