@@ -1,10 +1,8 @@
 //! Running many operations at once.
 
-use arrayvec::ArrayVec;
-
 use crate::{
     Cipher, Operation, RoccaSPath,
-    rocca_s::{Job, WINDOW},
+    rocca_s::{Job, Pairing},
 };
 
 /// Runs a burst of operations, with the same results as [`Operation::run`] on each.
@@ -19,17 +17,13 @@ pub fn run_all<'a>(operations: impl IntoIterator<Item = Operation<'a>>) {
 impl RoccaSPath {
     /// As [`run_all`], with Rocca-S on this path.
     pub fn run_all<'a>(self, operations: impl IntoIterator<Item = Operation<'a>>) {
-        let mut window = ArrayVec::<Job, WINDOW>::new();
+        let mut pairing = Pairing::new(self);
         for operation in operations {
             if let Some(job) = defer_or_run(operation) {
-                window.push(job);
-            }
-            if window.is_full() {
-                self.run_window(&mut window);
-                window.clear();
+                pairing.push(job);
             }
         }
-        self.run_window(&mut window);
+        pairing.finish();
     }
 }
 

@@ -1,7 +1,9 @@
 //! The interface of an expanded key, and adapters for the libraries that serve several ciphers.
 
 use aead::{AeadInOut, KeyInit};
-use aws_lc_rs::aead::{Aad, Algorithm, LessSafeKey, Nonce, UnboundKey};
+use ring::aead::{Aad, Algorithm, LessSafeKey, Nonce, Tag, UnboundKey};
+
+use crate::MAX_KEY_LEN;
 
 /// The tag was wrong, or the cipher does not take inputs of these lengths.
 pub(crate) struct Refused;
@@ -23,17 +25,30 @@ pub(crate) trait Engine: Send + Sync {
     fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome;
 }
 
-/// A cipher of AWS-LC, whose allocator wipes whatever it frees.
-pub(crate) struct AwsLc(LessSafeKey);
+/// A cipher of the `ring` crate.
+pub(crate) struct Ring(LessSafeKey);
 
-impl AwsLc {
+impl Ring {
     pub fn expand(algorithm: &'static Algorithm, key: &[u8]) -> Box<dyn Engine> {
-        let key = UnboundKey::new(algorithm, key).expect("the key's length was checked");
-        Box::new(Self(LessSafeKey::new(key)))
+        Box::new(Self(Self::schedule(algorithm, key)))
+    }
+
+    fn schedule(algorithm: &'static Algorithm, key: &[u8]) -> LessSafeKey {
+        LessSafeKey::new(UnboundKey::new(algorithm, key).expect("the key's length was checked"))
     }
 }
 
-impl Engine for AwsLc {
+/// `ring` wipes nothing, but it keeps the whole schedule inline, where that of another key for the
+/// same cipher overwrites it.
+impl Drop for Ring {
+    fn drop(&mut self) {
+        let algorithm = self.0.algorithm();
+        self.0 = Self::schedule(algorithm, &[0; MAX_KEY_LEN][..algorithm.key_len()]);
+        zeroize::optimization_barrier(&self.0);
+    }
+}
+
+impl Engine for Ring {
     fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
         let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
         let sealed = self.0.seal_in_place_separate_tag(nonce, Aad::from(associated), message);
@@ -43,12 +58,13 @@ impl Engine for AwsLc {
 
     fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
         let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
-        let opened = self.0.open_in_place_separate_tag(nonce, Aad::from(associated), tag, message);
+        let (associated, tag) = (Aad::from(associated), Tag::try_from(tag).map_err(refused)?);
+        let opened = self.0.open_in_place_separate_tag(nonce, associated, tag, message, 0..);
         opened.map(drop).map_err(refused)
     }
 }
 
-/// A cipher with RustCrypto's traits. Its crate wipes keys only with the `zeroize` feature.
+/// A cipher with RustCrypto's traits. Their crates wipe keys only with the `zeroize` feature.
 pub(crate) struct RustCrypto<A>(pub A);
 
 impl<A: AeadInOut + KeyInit + Send + Sync + 'static> RustCrypto<A> {

@@ -1,7 +1,7 @@
-//! Authenticated ciphers behind one interface, with Rocca-S on several messages at once.
+//! Authenticated ciphers behind one interface, with Rocca-S on two messages at once.
 //!
 //! A [`Key`] belongs to a [`Cipher`]. An [`Operation`] seals or opens one message in place, and
-//! [`run_all`] runs a burst of them, grouping those that can share the SIMD lanes. The caller
+//! [`run_all`] runs a burst of them, pairing those that can share the SIMD lanes. The caller
 //! chooses nonces, and must never seal twice with the same key and nonce.
 //!
 //! ```

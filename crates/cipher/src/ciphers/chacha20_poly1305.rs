@@ -1,11 +1,11 @@
-//! ChaCha20-Poly1305, from AWS-LC.
+//! ChaCha20-Poly1305, from `ring`.
 
-use aws_lc_rs::aead::CHACHA20_POLY1305;
 use chacha20poly1305::ChaCha20Poly1305;
+use ring::aead::CHACHA20_POLY1305;
 
 use crate::{
     UsageLimit,
-    engine::{AwsLc, RustCrypto},
+    engine::{Ring, RustCrypto},
     spec::Spec,
 };
 
@@ -15,7 +15,7 @@ pub const SPEC: Spec = Spec {
     tag_len: 16,
     // RFC 8446, section 5.5: a 64-bit message counter wraps before the cipher wears out.
     usage_limit: UsageLimit::COUNTERS,
-    fastest: |key| AwsLc::expand(&CHACHA20_POLY1305, key),
+    fastest: |key| Ring::expand(&CHACHA20_POLY1305, key),
     reference: RustCrypto::<ChaCha20Poly1305>::expand,
     known_answers: include_str!("../../vectors/chacha20-poly1305.json"),
 };

@@ -6,7 +6,7 @@ pub const SPEC: Spec = Spec {
     key_len: 32,
     nonce_len: 16,
     tag_len: 32,
-    // With a 128-bit nonce and an 896-bit state, no bound is known that 64-bit counters can reach.
+    // The counters run out long before the 2^128 nonces or a message's 2^125 bytes do.
     usage_limit: UsageLimit::COUNTERS,
     fastest: RustCrypto::<RoccaS>::expand,
     reference: |key| {

@@ -21,7 +21,7 @@ pub fn supported() -> impl Iterator<Item = &'static Kernels> {
         name: "armv8-aes",
         // SAFETY: this path is returned only if the AES instructions are detected.
         one: |job| unsafe { armv8_aes_one(job) },
-        window: None,
+        two: None,
     };
     is_aarch64_feature_detected!("aes").then_some(&ARMV8_AES).into_iter()
 }
@@ -45,9 +45,9 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
-    fn store(self, mut take: impl FnMut(usize, Block)) {
+    fn block(self, _: usize) -> Block {
         // SAFETY: both types are 16 bytes, and any bits are valid in either.
-        take(0, unsafe { transmute::<uint8x16_t, Block>(self.0) });
+        unsafe { transmute::<uint8x16_t, Block>(self.0) }
     }
 
     #[inline(always)]

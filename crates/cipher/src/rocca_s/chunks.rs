@@ -29,7 +29,8 @@ pub fn tail_mask(len: usize) -> &'static Chunk {
 /// The tail of some bytes, padded with zeros.
 ///
 /// It is cut from a copy of the last 32 bytes, because a copy of fixed size has no branch for
-/// mixed lengths to mispredict. A load that spans two recent stores stalls, so make it early.
+/// mixed lengths to mispredict. A load that spans two recent stores stalls, so a tail is best read
+/// well before it is needed, and written well after it is replaced.
 #[derive(Clone, Copy)]
 pub struct Tail([Chunk; 2]);
 
@@ -40,6 +41,7 @@ impl Tail {
     pub fn read(&mut self, bytes: &[u8]) {
         match bytes.last_chunk() {
             Some(last) => self.0[0] = *last,
+            None if bytes.is_empty() => {}
             None => self.0[0][CHUNK - bytes.len()..].copy_from_slice(bytes),
         }
     }
@@ -58,13 +60,16 @@ impl Tail {
 
     /// Ends `bytes` with the replacement, less its padding.
     #[inline(always)]
-    pub fn write(&mut self, bytes: &mut [u8]) {
+    pub fn write(&self, bytes: &mut [u8]) {
         let len = bytes.len();
         if len <= CHUNK {
             return bytes.copy_from_slice(&self.0[1][..len]);
         }
-        self.0[0] = bytes.as_chunks().0[body_len(len) - 1];
-        bytes[len - CHUNK..].copy_from_slice(chunk_at(&self.0, tail_len(len)));
+        // The fixed-size copy also covers the end of the body, which is then put back.
+        let (body_end, last) = (body_len(len) - 1, chunk_at(&self.0, tail_len(len)));
+        let covered: Chunk = bytes.as_chunks().0[body_end];
+        bytes[len - CHUNK..].copy_from_slice(last);
+        bytes.as_chunks_mut().0[body_end] = covered;
     }
 }
 

@@ -20,8 +20,8 @@ pub struct Job<'a> {
     pub authentic: &'a mut bool,
 }
 
-/// Runs jobs that agree in direction, in their chunks of associated data, and in whether the
-/// message is empty. Messages may differ in length, at the price of idle lanes.
+/// Runs jobs of one direction. Their lengths may differ, at the price of idle lanes, but an empty
+/// message must run alone.
 #[inline(always)]
 pub fn run<V: Vector, const N: usize>(jobs: [&mut Job<'_>; N]) {
     const { assert!(N == V::LANES) };
@@ -33,64 +33,98 @@ pub fn run<V: Vector, const N: usize>(jobs: [&mut Job<'_>; N]) {
 
 #[inline(always)]
 fn run_one_way<V: Vector, const N: usize, const OPEN: bool>(mut jobs: [&mut Job<'_>; N]) {
-    let (has_associated, has_message) =
-        (!jobs[0].associated.is_empty(), !jobs[0].message.is_empty());
+    let associated = jobs.each_ref().map(|job| job.associated);
     let (mut associated_tails, mut tails) = ([Tail::EMPTY; N], [Tail::EMPTY; N]);
     for lane in 0..N {
-        if has_associated {
-            associated_tails[lane].read(jobs[lane].associated);
-        }
+        associated_tails[lane].read(associated[lane]);
         tails[lane].read(jobs[lane].message);
     }
-
     let mut state = State::<V>::new(load(|lane| jobs[lane].key), V::load(|lane| *jobs[lane].nonce));
+    absorb(&mut state, &associated, &associated_tails);
+    crypt::<V, N, OPEN>(&mut state, &mut jobs, &mut tails);
+    let lengths =
+        [V::load(|lane| bits(associated[lane])), V::load(|lane| bits(jobs[lane].message))];
+    finish::<V, N, OPEN>(state.into_tag(lengths), &mut jobs, &tails);
+}
 
-    if has_associated {
-        for index in 0..body_len(jobs[0].associated.len()) {
-            state.absorb(load(|lane| &jobs[lane].associated.as_chunks().0[index]));
+/// Absorbs associated data: all lanes together if they have as many chunks, or else each half.
+#[inline(always)]
+fn absorb<V: Vector>(state: &mut State<V>, associated: &[&[u8]], tails: &[Tail]) {
+    let chunks = associated[0].len().div_ceil(CHUNK);
+    if const { V::LANES > 1 } && associated.iter().any(|data| data.len().div_ceil(CHUNK) != chunks)
+    {
+        let ([mut lower, mut upper], middle) = (state.split(), V::LANES / 2);
+        absorb(&mut lower, &associated[..middle], &tails[..middle]);
+        absorb(&mut upper, &associated[middle..], &tails[middle..]);
+        *state = State::join([lower, upper]);
+    } else if chunks > 0 {
+        for index in 0..chunks - 1 {
+            state.absorb(load(|lane| &associated[lane].as_chunks().0[index]));
         }
-        state.absorb(load(|lane| associated_tails[lane].padded(jobs[lane].associated.len())));
+        state.absorb(load(|lane| tails[lane].padded(associated[lane].len())));
     }
+}
 
-    if has_message {
-        let lens: [usize; N] = array::from_fn(|lane| jobs[lane].message.len());
-        let mut bodies = jobs.each_mut().map(|job| {
-            let len = body_len(job.message.len());
-            &mut job.message.as_chunks_mut().0[..len]
-        });
-        crypt_bodies::<V, OPEN>(&mut state, &mut bodies, 0);
-
-        let input = load(|lane| tails[lane].padded(lens[lane]));
-        let output = match OPEN {
-            true => state.decrypt(input, Some(load(|lane| tail_mask(lens[lane])))),
-            false => state.encrypt(input),
-        };
-        store(output, |lane, half, block| set_half(tails[lane].replacement(), half, block));
+/// Encrypts or decrypts the messages, but leaves the last chunk of each output in its tail.
+#[inline(always)]
+fn crypt<V: Vector, const N: usize, const OPEN: bool>(
+    state: &mut State<V>,
+    jobs: &mut [&mut Job<'_>; N],
+    tails: &mut [Tail; N],
+) {
+    if jobs[0].message.is_empty() {
+        return;
     }
+    let lens: [usize; N] = array::from_fn(|lane| jobs[lane].message.len());
+    let mut bodies = jobs.each_mut().map(|job| {
+        let len = body_len(job.message.len());
+        &mut job.message.as_chunks_mut().0[..len]
+    });
+    crypt_bodies::<V, OPEN>(state, &mut bodies, 0);
 
-    let tag = state.into_tag([
-        V::load(|lane| bits(jobs[lane].associated)),
-        V::load(|lane| bits(jobs[lane].message)),
-    ]);
+    let input = load(|lane| tails[lane].padded(lens[lane]));
+    let output = match OPEN {
+        true => state.decrypt(input, Some(load(|lane| tail_mask(lens[lane])))),
+        false => state.encrypt(input),
+    };
+    for (lane, tail) in tails.iter_mut().enumerate() {
+        store(output, lane, tail.replacement());
+    }
+}
 
-    let mut differences = [0; N];
+/// Writes or checks the tags, and then completes the messages, or zeroes the forged ones.
+#[inline(always)]
+fn finish<V: Vector, const N: usize, const OPEN: bool>(
+    tags: [V; 2],
+    jobs: &mut [&mut Job<'_>; N],
+    tails: &[Tail; N],
+) {
     if OPEN {
         let given = load::<V>(|lane| jobs[lane].tag);
-        store([tag[0].xor(given[0]), tag[1].xor(given[1])], |lane, _, block| {
-            differences[lane] |= u128::from_ne_bytes(block);
-        });
+        let (first, second) = (tags[0].xor(given[0]), tags[1].xor(given[1]));
+        for (lane, job) in jobs.iter_mut().enumerate() {
+            *job.authentic = are_zero([first.block(lane), second.block(lane)]);
+        }
     } else {
-        store(tag, |lane, half, block| set_half(jobs[lane].tag, half, block));
+        for (lane, job) in jobs.iter_mut().enumerate() {
+            store(tags, lane, job.tag);
+            *job.authentic = true;
+        }
     }
-    for (lane, job) in jobs.into_iter().enumerate() {
-        tails[lane].write(job.message);
-        // Folded to one opaque word, the comparison cannot be compiled to stop early.
-        let difference = differences[lane] as u64 | (differences[lane] >> 64) as u64;
-        *job.authentic = !OPEN || black_box(difference) == 0;
-        if !*job.authentic {
+    for (job, tail) in jobs.iter_mut().zip(tails) {
+        if !OPEN || *job.authentic {
+            tail.write(job.message);
+        } else {
             job.message.fill(0);
         }
     }
+}
+
+/// Folded into one word that the compiler cannot see through, the test cannot stop early.
+#[inline(always)]
+fn are_zero([first, second]: [Block; 2]) -> bool {
+    let ones = u128::from_ne_bytes(first) | u128::from_ne_bytes(second);
+    black_box(ones as u64 | (ones >> 64) as u64) == 0
 }
 
 /// Goes from chunk `start` with all lanes as far as the shortest body, then on with each half.
@@ -104,7 +138,9 @@ fn crypt_bodies<V: Vector, const OPEN: bool>(
     for index in start..common {
         let input = load(|lane| &bodies[lane][index]);
         let output = if OPEN { state.decrypt(input, None) } else { state.encrypt(input) };
-        store(output, |lane, half, block| set_half(&mut bodies[lane][index], half, block));
+        for (lane, body) in bodies.iter_mut().enumerate() {
+            store(output, lane, &mut body[index]);
+        }
     }
     if const { V::LANES > 1 } && bodies.iter().any(|body| body.len() > common) {
         let [mut lower, mut upper] = state.split();
@@ -120,16 +156,11 @@ fn load<'a, V: Vector>(chunk: impl Fn(usize) -> &'a Chunk) -> [V; 2] {
     [V::load(|lane| chunk(lane).as_chunks().0[0]), V::load(|lane| chunk(lane).as_chunks().0[1])]
 }
 
-/// Hands over each block with the numbers of its lane and of its half of the chunk.
 #[inline(always)]
-fn store<V: Vector>([first, second]: [V; 2], mut take: impl FnMut(usize, usize, Block)) {
-    first.store(|lane, block| take(lane, 0, block));
-    second.store(|lane, block| take(lane, 1, block));
-}
-
-#[inline(always)]
-fn set_half(chunk: &mut Chunk, half: usize, block: Block) {
-    chunk.as_chunks_mut::<{ CHUNK / 2 }>().0[half] = block;
+fn store<V: Vector>([first, second]: [V; 2], lane: usize, chunk: &mut Chunk) {
+    let halves = chunk.as_chunks_mut().0;
+    halves[0] = first.block(lane);
+    halves[1] = second.block(lane);
 }
 
 #[inline(always)]

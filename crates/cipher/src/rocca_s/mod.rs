@@ -7,7 +7,7 @@
 //! | `state` | The cipher's steps |
 //! | `chunks` | Cutting bytes into padded chunks |
 //! | `group` | Taking as many messages as a vector has lanes through those steps |
-//! | `window` | Finding such groups in a burst |
+//! | `pairing` | Finding messages of like length in a burst |
 //! | `path` | Choosing among the paths at run time |
 //! | `traits` | RustCrypto's interface |
 //!
@@ -18,19 +18,16 @@
 mod arm;
 mod chunks;
 mod group;
+mod pairing;
 mod path;
 mod portable;
 mod state;
 mod traits;
 mod vector;
 #[cfg(target_arch = "x86_64")]
-mod window;
-#[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub(crate) use group::Job;
+pub(crate) use pairing::Pairing;
 pub use path::RoccaSPath;
 pub use traits::RoccaS;
-
-/// How many jobs are sorted into groups at a time. More find closer matches, but leave the cache.
-pub(crate) const WINDOW: usize = 128;

@@ -8,8 +8,8 @@ use super::{Job, portable};
 pub(super) struct Kernels {
     pub name: &'static str,
     pub one: fn(&mut Job<'_>),
-    /// Present if the path can run several jobs at once.
-    pub window: Option<fn(&mut [Job<'_>])>,
+    /// Present if the path has two lanes.
+    pub two: Option<fn([&mut Job<'_>; 2])>,
 }
 
 /// One way to run Rocca-S on this CPU. It displays as `vaes`, `aes-ni`, `armv8-aes` or `portable`.
@@ -43,11 +43,12 @@ impl RoccaSPath {
         (self.0.one)(job);
     }
 
-    /// Takes at most [`WINDOW`](super::WINDOW) jobs.
-    pub(crate) fn run_window(self, jobs: &mut [Job<'_>]) {
-        match self.0.window {
-            Some(window) if jobs.len() > 1 => window(jobs),
-            _ => jobs.iter_mut().for_each(self.0.one),
+    /// The jobs must have one direction, and neither message may be empty.
+    #[inline]
+    pub(super) fn run_two<'a>(self, jobs: [&mut Job<'a>; 2]) {
+        match self.0.two {
+            Some(two) => two(jobs),
+            None => jobs.into_iter().for_each(self.0.one),
         }
     }
 }

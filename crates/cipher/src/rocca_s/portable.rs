@@ -9,7 +9,7 @@ use super::{
 };
 
 pub static KERNELS: Kernels =
-    Kernels { name: "portable", one: |job| group::run::<Word, 1>([job]), window: None };
+    Kernels { name: "portable", one: |job| group::run::<Word, 1>([job]), two: None };
 
 /// A block, with byte 0 least significant.
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ impl Vector for Word {
         Self(u128::from_le_bytes(block(0)))
     }
 
-    fn store(self, mut take: impl FnMut(usize, Block)) {
-        take(0, self.0.to_le_bytes());
+    fn block(self, _: usize) -> Block {
+        self.0.to_le_bytes()
     }
 
     fn split(self) -> [Self; 2] {

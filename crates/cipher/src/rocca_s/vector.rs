@@ -12,8 +12,8 @@ pub trait Vector: Copy {
     /// Fills each lane with the block given for its number.
     fn load(block: impl Fn(usize) -> Block) -> Self;
 
-    /// Hands over each lane's number and block.
-    fn store(self, take: impl FnMut(usize, Block));
+    /// The block in one lane.
+    fn block(self, lane: usize) -> Block;
 
     /// The lower and the upper lanes.
     fn split(self) -> [Self::Half; 2];

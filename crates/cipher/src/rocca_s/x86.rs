@@ -1,5 +1,8 @@
 //! The x86-64 paths: AES-NI for one message, and VAES for two in each 256-bit register.
 //!
+//! A state takes seven of the sixteen registers. A second one, for four messages, makes them spill
+//! and is slower.
+//!
 //! The vectors are private to this module, and only the entry points below use them. Each of those
 //! enables the instructions of its vectors and is handed out only once they have been detected.
 
@@ -11,7 +14,6 @@ use super::{
     Job, group,
     path::Kernels,
     vector::{Block, Vector, each_pair},
-    window,
 };
 
 /// The paths that this CPU supports, fastest first.
@@ -21,13 +23,13 @@ pub fn supported() -> impl Iterator<Item = &'static Kernels> {
         // SAFETY: this path is returned only if AES-NI, AVX2 and VAES are detected.
         one: |job| unsafe { vaes_one(job) },
         // SAFETY: as above.
-        window: Some(|jobs| unsafe { vaes_window(jobs) }),
+        two: Some(|jobs| unsafe { vaes_two(jobs) }),
     };
     static AES_NI: Kernels = Kernels {
         name: "aes-ni",
         // SAFETY: this path is returned only if AES-NI is detected.
         one: |job| unsafe { aes_ni_one(job) },
-        window: None,
+        two: None,
     };
     let aes_ni = is_x86_feature_detected!("aes");
     let vaes = aes_ni && is_x86_feature_detected!("avx2") && is_x86_feature_detected!("vaes");
@@ -46,13 +48,8 @@ fn vaes_one(job: &mut Job<'_>) {
 }
 
 #[target_feature(enable = "aes,avx2,vaes")]
-fn vaes_window(jobs: &mut [Job<'_>]) {
-    window::run(
-        jobs,
-        |four| group::run::<YmmPair, 4>(four),
-        |two| group::run::<Ymm, 2>(two),
-        |one| vaes_one(one),
-    );
+fn vaes_two(jobs: [&mut Job<'_>; 2]) {
+    group::run::<Ymm, 2>(jobs);
 }
 
 /// One lane. It needs AES-NI.
@@ -70,9 +67,9 @@ impl Vector for Xmm {
     }
 
     #[inline(always)]
-    fn store(self, mut take: impl FnMut(usize, Block)) {
+    fn block(self, _: usize) -> Block {
         // SAFETY: both types are 16 bytes, and any bits are valid in either.
-        take(0, unsafe { transmute::<__m128i, Block>(self.0) });
+        unsafe { transmute::<__m128i, Block>(self.0) }
     }
 
     #[inline(always)]
@@ -118,10 +115,8 @@ impl Vector for Ymm {
     }
 
     #[inline(always)]
-    fn store(self, mut take: impl FnMut(usize, Block)) {
-        let [lower, upper] = self.split();
-        lower.store(|_, block| take(0, block));
-        upper.store(|_, block| take(1, block));
+    fn block(self, lane: usize) -> Block {
+        self.split()[lane].block(0)
     }
 
     #[inline(always)]
@@ -152,52 +147,5 @@ impl Vector for Ymm {
     fn aes_rounds(pairs: [(Self, Self); 8]) -> [Self; 8] {
         // SAFETY: the entry points that use this type have VAES.
         unsafe { each_pair!(pairs, |input, key| Self(_mm256_aesenc_epi128(input.0, key.0))) }
-    }
-}
-
-/// Four lanes. One register's rounds fill the time that the other's spend waiting for results.
-#[derive(Clone, Copy)]
-struct YmmPair([Ymm; 2]);
-
-impl Vector for YmmPair {
-    const LANES: usize = 4;
-    type Half = Ymm;
-
-    #[inline(always)]
-    fn load(block: impl Fn(usize) -> Block) -> Self {
-        Self([Ymm::load(&block), Ymm::load(|lane| block(lane + 2))])
-    }
-
-    #[inline(always)]
-    fn store(self, mut take: impl FnMut(usize, Block)) {
-        self.0[0].store(&mut take);
-        self.0[1].store(|lane, block| take(lane + 2, block));
-    }
-
-    #[inline(always)]
-    fn split(self) -> [Ymm; 2] {
-        self.0
-    }
-
-    #[inline(always)]
-    fn join(halves: [Ymm; 2]) -> Self {
-        Self(halves)
-    }
-
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        Self([self.0[0].xor(other.0[0]), self.0[1].xor(other.0[1])])
-    }
-
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        Self([self.0[0].and(other.0[0]), self.0[1].and(other.0[1])])
-    }
-
-    #[inline(always)]
-    fn aes_rounds(pairs: [(Self, Self); 8]) -> [Self; 8] {
-        let lower = Ymm::aes_rounds(pairs.map(|(input, key)| (input.0[0], key.0[0])));
-        let upper = Ymm::aes_rounds(pairs.map(|(input, key)| (input.0[1], key.0[1])));
-        std::array::from_fn(|index| Self([lower[index], upper[index]]))
     }
 }

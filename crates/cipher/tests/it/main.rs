@@ -1,4 +1,8 @@
 //! The ciphers against published vectors, other implementations and each other.
 
+mod bursts;
+mod failures;
+mod keys;
+mod rocca_s;
 mod support;
 mod vectors;

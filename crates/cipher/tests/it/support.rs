@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flexmesh_cipher::{Cipher, Direction, Key, KnownAnswer, Operation, RoccaSPath};
+use rand::Rng;
 
 #[derive(Clone, Debug)]
 pub struct Packet {
@@ -94,6 +95,47 @@ pub fn assert_answers(cipher: Cipher, answers: &[KnownAnswer]) {
                     answer.name
                 );
             }
+        }
+    }
+}
+
+pub fn bytes(random: &mut impl Rng, len: usize) -> Vec<u8> {
+    (0..len).map(|_| random.random()).collect()
+}
+
+/// A packet to seal, with a key of its own.
+pub fn random_packet(
+    random: &mut impl Rng,
+    cipher: Cipher,
+    associated_len: usize,
+    message_len: usize,
+) -> Packet {
+    Packet {
+        key: Arc::new(Key::new(cipher, &bytes(random, cipher.key_len())).unwrap()),
+        direction: Direction::Seal,
+        nonce: bytes(random, cipher.nonce_len()),
+        associated: bytes(random, associated_len),
+        message: bytes(random, message_len),
+        tag: bytes(random, cipher.tag_len()),
+        authentic: false,
+    }
+}
+
+/// Seals the packet, and returns it ready to open.
+pub fn sealed(mut packet: Packet) -> Packet {
+    packet.operation().run();
+    Packet { direction: Direction::Open, authentic: false, ..packet }
+}
+
+/// Checks that each packet, run in every way, fails and is left zeroed.
+pub fn assert_refused(packets: &[Packet]) {
+    assert!(!packets.is_empty());
+    let packets: Vec<_> =
+        packets.iter().map(|packet| Packet { authentic: true, ..packet.clone() }).collect();
+    for way in Way::all() {
+        for (after, before) in way.run(&packets).iter().zip(&packets) {
+            let zeros = vec![0; before.message.len()];
+            assert_eq!(after.result(), (false, &zeros[..], &before.tag[..]), "{way:?} {before:?}");
         }
     }
 }
