@@ -4,7 +4,7 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use flexmesh_model::{CoreSet, Profile, Simulator};
-use flexmesh_scheduler::{Eligibility, Policy, Rank};
+use flexmesh_scheduler::Policy;
 use flexmesh_types::{BitRate, Bytes};
 
 fn policies() -> [Policy; 6] {
@@ -14,12 +14,7 @@ fn policies() -> [Policy; 6] {
         Policy::Fifo,
         Policy::SizeSplit { thresholds: thresholds() },
         Policy::Steal { thresholds: thresholds() },
-        Policy::Priority {
-            thresholds: thresholds(),
-            window: Policy::PRIORITY_WINDOW,
-            rank: Rank::default(),
-            eligibility: Eligibility::default(),
-        },
+        Policy::priority(thresholds()),
         Policy::default(),
     ]
 }

@@ -21,3 +21,6 @@ pub fn mmtc(users: u32, rate: BitRate) -> Vec<Request> {
     }
     requests
 }
+
+/// The `rocca` crate's name in results. It has AES instructions only if the build enables them.
+pub const ROCCA_CRATE: &str = if cfg!(target_feature = "aes") { "rocca" } else { "rocca-soft-aes" };

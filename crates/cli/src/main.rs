@@ -1,14 +1,17 @@
 //! The `flexmesh` command: arguments in, tables and files out.
 
+mod cpu_args;
 mod decimal;
 mod export;
 mod output_file;
 mod print;
+mod profile;
 mod progress_bar;
 mod replay;
 mod stats;
 mod trace_args;
 mod usage;
+mod verify;
 
 use std::{io, process::ExitCode};
 
@@ -29,6 +32,14 @@ enum Command {
     /// Replay a trace through the scheduler, and report throughput, latency and efficiency
     #[command(after_help = "Example:\n  flexmesh replay capture.pcap --rate 5G --cores M,L")]
     Replay(replay::Args),
+    /// Measure a back end's service times, as a profile for the model
+    #[command(
+        after_help = "Example:\n  flexmesh profile --backend cpu --cipher aes-gcm -o cpu.toml"
+    )]
+    Profile(profile::Args),
+    /// Check a back end against known answers, sealing and opening
+    #[command(after_help = "Example:\n  flexmesh verify --backend cpu --cipher rocca-s")]
+    Verify(verify::Args),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +47,8 @@ fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Profile(args) => profile::run(&args),
+        Command::Verify(args) => verify::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -65,15 +65,19 @@ impl Metrics {
         core.busy.0 as f64 / self.last_finish.0.max(1) as f64
     }
 
+    /// Whether the throughput is under 95% of the offered load.
+    pub fn fell_behind(&self) -> bool {
+        self.offered().is_some_and(|offered| self.throughput().0 < 0.95 * offered.0)
+    }
+
     /// Judges the offered load against `capacity`, and against what the policy made of it.
     pub fn load(&self, capacity: Option<BitRate>) -> Load {
         let (Some(offered), Some(capacity)) = (self.offered(), capacity) else {
             let queued = self.offered().is_none() && self.requests > self.cores.len() as u64;
             return if queued { Load::Overloaded } else { Load::Carried };
         };
-        let fell_behind = self.throughput().0 < 0.95 * offered.0;
         let saturated = self.cores.iter().any(|core| self.utilisation(core) > 0.95);
-        if offered > capacity || (fell_behind && saturated) {
+        if offered > capacity || (self.fell_behind() && saturated) {
             Load::Overloaded
         } else if offered.0 < 0.05 * capacity.0 {
             Load::Light

@@ -57,6 +57,12 @@ impl Policy {
     /// The usual window of [`Policy::Match`].
     pub const MATCH_WINDOW: usize = 32;
 
+    /// [`Policy::Priority`] with the paper's window, rank and age.
+    pub fn priority(thresholds: Vec<Bytes>) -> Self {
+        let (rank, eligibility) = Default::default();
+        Self::Priority { thresholds, window: Self::PRIORITY_WINDOW, rank, eligibility }
+    }
+
     /// The policy's name.
     pub fn name(&self) -> PolicyName {
         self.into()

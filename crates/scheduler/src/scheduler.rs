@@ -29,6 +29,8 @@ pub struct Dispatch<T> {
     pub payload: T,
 }
 
+/// A core that has been removed has a depth of 0.
+#[derive(Default)]
 struct CoreState {
     tier: usize,
     depth: usize,
@@ -86,6 +88,29 @@ impl<T> Scheduler<T> {
         })
     }
 
+    /// Changes the policy and the cores, and queues the waiting requests again in their order.
+    ///
+    /// What is committed stays with its place in the list. Places past the end of a shorter list
+    /// get nothing new, and still [`finish`](Self::finish) what they have. On an error, nothing changes.
+    pub fn reconfigure(&mut self, policy: Policy, cores: &[Core]) -> Result<(), ConfigError> {
+        let mut old = std::mem::replace(self, Self::new(policy, cores)?);
+        let mut waiting = Vec::with_capacity(old.waiting);
+        for (core, state) in old.cores.iter().enumerate().filter(|(_, state)| state.depth > 0) {
+            waiting.extend(std::iter::from_fn(|| old.backlog.pick(core, state.tier, Picos(0))));
+        }
+        waiting.sort_by_key(|entry| entry.job.number);
+        waiting.into_iter().for_each(|entry| self.backlog.push(entry));
+        (self.waiting, self.arrived) = (old.waiting, old.arrived);
+
+        self.cores.resize_with(cores.len().max(old.cores.len()), CoreState::default);
+        self.with_room = CoreMask::empty(self.cores.len());
+        for (core, state) in self.cores.iter_mut().enumerate() {
+            state.committed = old.cores.get(core).map_or(0, |old| old.committed);
+            self.with_room.set(core, state.committed < state.depth);
+        }
+        Ok(())
+    }
+
     /// Queues a request and returns its number.
     #[inline]
     pub fn arrive(&mut self, arrival: Picos, size: Bytes, flow: FlowId, payload: T) -> u64 {
@@ -102,9 +127,9 @@ impl<T> Scheduler<T> {
     /// If nothing is committed to that core.
     #[inline]
     pub fn finish(&mut self, core: usize) {
-        let committed = &mut self.cores[core].committed;
+        let CoreState { committed, depth, .. } = &mut self.cores[core];
         *committed = committed.checked_sub(1).expect("the core has a request to finish");
-        self.with_room.set(core, true);
+        self.with_room.set(core, committed < depth);
     }
 
     /// Starts as many waiting requests as the cores have room for.
@@ -121,6 +146,11 @@ impl<T> Scheduler<T> {
     /// How many requests wait for a core.
     pub fn waiting(&self) -> usize {
         self.waiting
+    }
+
+    /// How many requests are committed to `core`.
+    pub fn committed(&self, core: usize) -> usize {
+        self.cores[core].committed
     }
 
     #[inline(never)]

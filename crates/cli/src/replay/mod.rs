@@ -1,29 +1,23 @@
 //! `flexmesh replay`
 
+mod cpu;
 mod log;
+mod model;
 mod policy_args;
-mod profile_args;
 mod report;
 mod table;
 
-use std::{num::NonZeroUsize, path::PathBuf, thread};
+use std::{num::NonZeroUsize, path::PathBuf};
 
-use anyhow::{anyhow, ensure};
-use flexmesh_model::{CoreSet, Recorder, SimulationError, Simulator, SinkThread};
+use anyhow::ensure;
 use flexmesh_trace::{Progress, Source, Workload};
 
-use self::{
-    log::Log,
-    policy_args::PolicyArgs,
-    profile_args::ProfileArgs,
-    report::{Report, Setup},
-};
+use self::{log::Log, policy_args::PolicyArgs, report::Report};
 use crate::{
     output_file::OutputFile,
     print::{self, Format},
     progress_bar,
     trace_args::TraceArgs,
-    usage::wrong_usage,
 };
 
 #[derive(clap::Args)]
@@ -33,16 +27,22 @@ pub struct Args {
     /// What runs the requests
     #[arg(long, default_value = "model", ignore_case = true, help_heading = "Cores")]
     backend: Backend,
-    #[command(flatten)]
-    profile: ProfileArgs,
-    /// The cores, smallest kind first [default: the profile's two largest, such as M,L]
+    /// The cipher, such as aes-gcm [default: the profile file's, or rocca-s]
+    #[arg(long, help_heading = "Cores")]
+    cipher: Option<String>,
+    /// The model's service times, areas and watts: a name, or a TOML file [default: paper]
+    #[arg(long, value_name = "NAME|FILE", help_heading = "Cores")]
+    profile: Option<PathBuf>,
+    /// The cores, smallest kind first, such as S,S,L or cpu,cpu [default: the profile's two
+    /// largest; on cpu, a worker for each spare CPU, up to 4]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Cores")]
     cores: Vec<String>,
     #[command(flatten)]
     policy: PolicyArgs,
     /// How many requests may be committed to a core at once, the running one included
-    #[arg(long, value_name = "N", default_value = "1", help_heading = "Scheduling")]
-    depth: NonZeroUsize,
+    /// [default: 1 in the model, 128 on cpu]
+    #[arg(long, value_name = "N", help_heading = "Scheduling")]
+    depth: Option<NonZeroUsize>,
     #[command(flatten)]
     input: TraceArgs,
     #[command(flatten)]
@@ -57,67 +57,47 @@ pub struct Args {
 enum Backend {
     /// A profile of service times, in virtual time
     Model,
+    /// Real ciphers on worker threads, by the wall clock
+    Cpu,
+}
+
+impl Args {
+    fn source(&self) -> Source {
+        self.trace.clone().into()
+    }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let progress = Progress::new();
     let report =
         progress_bar::show_while(std::slice::from_ref(&progress), || replay(args, &progress))?;
-    args.format.print(&report)?;
+    let printed = args.format.print(&report);
     print::warn_of(&report.anomalies);
     if let Some(advice) = table::load_advice(&report) {
         print::remark("note", advice);
     }
-    Ok(())
+    ensure!(report.failed == 0, "{} requests failed or gave a wrong result", report.failed);
+    printed
 }
 
 fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     args.policy.refuse_unused()?;
-    let profile = args.profile.load()?;
-    let cores = match &args.cores[..] {
-        [] => CoreSet::largest_pair(&profile),
-        names => CoreSet::new(&profile, names).map_err(wrong_usage)?,
-    };
-    let source = Source::from(args.trace.clone());
-    let (reading, shaping) = (args.input.read_options(), args.input.shaping());
-    let mut workload = Workload::open(&source, &reading, &shaping, progress)?;
-    let inputs = [Some(source.clone()), args.profile.file().map(|file| Source::Path(file.into()))];
+    let source = args.source();
+    let mut workload =
+        Workload::open(&source, &args.input.read_options(), &args.input.shaping(), progress)?;
+    let inputs =
+        [Some(source.clone()), model::profile_file(args).map(|file| Source::Path(file.into()))];
     let start_log = |path| Log::new(OutputFile::create(path, inputs.iter().flatten())?);
     let mut log = args.log.as_deref().map(start_log).transpose()?;
 
-    let policy = args.policy.build(|| match cores.kind_count() {
-        1 => Ok(Vec::new()),
-        _ => Ok(cores.balanced_thresholds(&workload.survey()?.sizes)),
-    })?;
-    let recorder = Recorder::new(cores.iter().count(), log.as_mut());
-    let metrics = thread::scope(|scope| {
-        let sink = SinkThread::spawn(scope, recorder);
-        let mut simulator = Simulator::with_sink(&cores, policy.clone(), args.depth.get(), sink)
-            .map_err(wrong_usage)?;
-        let advise = |error| with_advice(error, &source);
-        while let Some(requests) = workload.next_batch()? {
-            simulator.feed(requests).map_err(advise)?;
-        }
-        simulator.finish().map_err(advise)
-    })?;
-    let anomalies = *workload.anomalies();
-    if metrics.requests == 0 {
-        print::warn_of(&anomalies);
-    }
-    ensure!(metrics.requests > 0, "{source}: there are no requests to replay");
-    log.map(Log::commit).transpose()?;
-
-    let setup = Setup::new(args, source.to_string(), &profile, &cores, &policy);
-    Ok(Report::new(setup, &cores, &metrics, anomalies))
-}
-
-fn with_advice(error: SimulationError, source: &Source) -> anyhow::Error {
-    let advice = match error {
-        SimulationError::ClockOverflow => {
-            "; compress time with --rate, or take a part with --limit"
-        }
-        SimulationError::Backlog(_) => "; lower --rate, add --cores, or take a part with --limit",
-        SimulationError::Unordered(_) => "",
+    let run = match args.backend {
+        Backend::Model => model::replay(args, &mut workload, log.as_mut())?,
+        Backend::Cpu => cpu::replay(args, &mut workload, log.as_mut())?,
     };
-    anyhow!("{source}: {error}{advice}")
+    if run.metrics.requests == 0 {
+        print::warn_of(workload.anomalies());
+    }
+    ensure!(run.metrics.requests > 0, "{source}: there are no requests to replay");
+    log.map(Log::commit).transpose()?;
+    Ok(Report::new(args, run, *workload.anomalies()))
 }

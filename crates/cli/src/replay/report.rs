@@ -1,12 +1,38 @@
 //! What a replay reports. The field names are those of the JSON.
 
-use flexmesh_model::{CoreSet, Latency, Load, Metrics, Profile};
+use flexmesh_model::{Latency, Load, Metrics};
 use flexmesh_scheduler::{Eligibility, Policy};
 use flexmesh_trace::{Anomalies, ReadOptions, Shaping};
 use flexmesh_types::{BitRate, Bytes, Picos};
 use serde::{Serialize, Serializer};
 
 use super::{Args, Backend};
+
+/// What a back end tells of its run.
+pub struct Run {
+    pub profile: String,
+    pub cipher: String,
+    pub cores: Vec<String>,
+    pub area: f64,
+    pub area_unit: String,
+    pub watts: Option<f64>,
+    pub capacity: Option<BitRate>,
+    pub policy: Policy,
+    pub depth: usize,
+    pub metrics: Metrics,
+    pub real_time: Option<RealTime>,
+}
+
+/// What only a run with real payloads and a real clock has.
+#[derive(Serialize)]
+pub struct RealTime {
+    #[serde(skip)]
+    pub failed: u64,
+    pub checked: u64,
+    pub kept_pace: bool,
+    pub sent_late: u64,
+    pub sender_lag_ns: InNanos<Picos>,
+}
 
 /// What was replayed, on what.
 #[derive(Serialize)]
@@ -38,6 +64,8 @@ pub struct Report {
     pub requests: u64,
     pub bytes: Bytes,
     pub failed: u64,
+    #[serde(flatten)]
+    pub real_time: Option<RealTime>,
     #[serde(rename = "offered_gbps", serialize_with = "in_gbps")]
     pub offered: Option<BitRate>,
     #[serde(rename = "capacity_gbps", serialize_with = "in_gbps")]
@@ -67,22 +95,17 @@ pub struct CoreReport {
 }
 
 impl Setup {
-    pub fn new(
-        args: &Args,
-        trace: String,
-        profile: &Profile,
-        cores: &CoreSet,
-        policy: &Policy,
-    ) -> Self {
+    fn new(args: &Args, run: &Run) -> Self {
+        let policy = &run.policy;
         Self {
-            trace,
+            trace: args.source().to_string(),
             reading: args.input.read_options(),
             shaping: args.input.shaping(),
             backend: args.backend,
-            profile: profile.name.clone(),
-            cipher: profile.cipher.clone(),
-            area_unit: profile.area_unit.clone(),
-            cores: cores.iter().map(|kind| kind.name.clone()).collect(),
+            profile: run.profile.clone(),
+            cipher: run.cipher.clone(),
+            area_unit: run.area_unit.clone(),
+            cores: run.cores.clone(),
             policy: policy.name().to_string(),
             thresholds: policy.thresholds().map(Vec::from),
             thresholds_given: args.policy.threshold.is_some(),
@@ -91,16 +114,17 @@ impl Setup {
                 _ => None,
             },
             window: policy.window(),
-            depth: args.depth.get(),
+            depth: run.depth,
         }
     }
 }
 
 impl Report {
-    pub fn new(setup: Setup, cores: &CoreSet, metrics: &Metrics, anomalies: Anomalies) -> Self {
+    pub fn new(args: &Args, run: Run, anomalies: Anomalies) -> Self {
+        let setup = Setup::new(args, &run);
+        let Run { metrics, capacity, area, real_time, .. } = run;
         let throughput = metrics.throughput();
-        let capacity = cores.capacity(&metrics.sizes);
-        let watts = cores.watts().filter(|&watts| watts > 0.0);
+        let watts = run.watts.filter(|&watts| watts > 0.0);
         let per_core = (setup.cores.iter().zip(&metrics.cores))
             .map(|(name, core)| CoreReport {
                 name: name.clone(),
@@ -113,17 +137,22 @@ impl Report {
             setup,
             requests: metrics.requests,
             bytes: metrics.bytes,
-            // A modelled core has no way to fail.
-            failed: 0,
+            failed: real_time.as_ref().map_or(0, |real| real.failed),
             offered: metrics.offered(),
             capacity,
-            load: metrics.load(capacity),
+            load: match &real_time {
+                Some(RealTime { kept_pace: false, .. }) if metrics.fell_behind() => {
+                    Load::Overloaded
+                }
+                _ => metrics.load(capacity),
+            },
+            real_time,
             throughput,
             latency_ns: InNanos(metrics.latency),
             in_order_latency_ns: InNanos(metrics.in_order_latency),
             reorder_peak_bytes: metrics.reorder_peak,
-            area: cores.area(),
-            resource_efficiency: throughput.0 / cores.area(),
+            area,
+            resource_efficiency: throughput.0 / area,
             watts,
             power_efficiency: watts.map(|watts| throughput.gbps() / watts),
             per_core,

@@ -6,7 +6,10 @@ use flexmesh_model::{Latency, Load};
 use flexmesh_types::{BitRate, four_digits};
 use itertools::Itertools;
 
-use super::report::{Report, Setup};
+use super::{
+    Backend,
+    report::{RealTime, Report, Setup},
+};
 use crate::{
     print::{columns, fields, percent, thousands},
     trace_args::describe,
@@ -23,16 +26,19 @@ impl fmt::Display for Report {
 impl Report {
     fn setup_lines(&self) -> String {
         let Setup { trace, profile, cipher, cores, .. } = &self.setup;
+        let backend = match self.setup.backend {
+            Backend::Model => {
+                format!("model, profile {profile} for {cipher}: every figure is modelled")
+            }
+            Backend::Cpu => format!("cpu, sealing with {cipher}: measured on this host"),
+        };
         fields([
             (
                 "Trace",
                 Some(format!("{trace}: {} requests, {}", thousands(self.requests), self.bytes)),
             ),
             ("Shaping", describe(&self.setup.shaping)),
-            (
-                "Back end",
-                Some(format!("model, profile {profile} for {cipher}: every figure is modelled")),
-            ),
+            ("Back end", Some(backend)),
             ("Cores", Some(cores.join(","))),
             ("Policy", Some(self.setup.policy_line())),
         ])
@@ -62,7 +68,20 @@ impl Report {
             ("Reorder peak", Some(self.reorder_peak_bytes.to_string())),
             ("Resource efficiency", Some(format!("{per_area} bit/s per {}", self.setup.area_unit))),
             ("Power efficiency", self.power_efficiency.map(per_watt)),
+            ("Sender", self.real_time.as_ref().map(|real| self.pace_line(real))),
+            (
+                "Results",
+                self.real_time.as_ref().map(|real| {
+                    format!("{} failed; {} checked on a reference path", self.failed, real.checked)
+                }),
+            ),
         ])
+    }
+
+    fn pace_line(&self, real: &RealTime) -> String {
+        let verdict = if real.kept_pace { "kept the pace" } else { "could not keep the pace" };
+        let late = percent(real.sent_late as f64 / self.requests as f64);
+        format!("{verdict}: {late} sent late, and the longest lag was {}", real.sender_lag_ns.0)
     }
 
     fn latency_table(&self) -> String {

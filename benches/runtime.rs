@@ -1,0 +1,108 @@
+//! The whole async API beside a plain loop over the `rocca` crate, on mMTC sizes.
+//!
+//! As in `ciphers.rs`, a fair race needs `RUSTFLAGS="-C target-feature=+aes"`.
+
+#![allow(missing_docs, reason = "criterion's macros make public items")]
+
+use std::{cell::RefCell, hint::black_box, time::Instant};
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use flexmesh::{Buffer, Channel, Cipher, Order, Runtime};
+use flexmesh_benches::{ROCCA_CRATE, race};
+use flexmesh_types::BitRate;
+use futures_util::{StreamExt, stream};
+
+const KEY: [u8; 32] = [7; 32];
+const BURST: usize = 128;
+
+/// Buffers that go round, as they do between a receiver and a sender. Nobody fills them, here or
+/// in the peer's loop.
+struct Spare<'a>(&'a Runtime, RefCell<Vec<Buffer>>);
+
+impl Spare<'_> {
+    fn take(&self, size: usize) -> Buffer {
+        let mut buffer = self.1.borrow_mut().pop().unwrap_or_else(|| self.0.empty_buffer(size));
+        buffer.resize(size);
+        buffer
+    }
+
+    fn give_back(&self, mut sealed: Buffer) {
+        sealed.advance(size_of::<u64>());
+        self.1.borrow_mut().push(sealed);
+    }
+}
+
+async fn through_queue(spare: &Spare<'_>, channels: &[Channel], sizes: &[usize]) {
+    let mut queue = spare.0.queue(4 * BURST, Order::PerFlow);
+    let (mut burst, mut done) = (Vec::new(), Vec::new());
+    let mut requests = (sizes.iter().zip(channels.iter().cycle()))
+        .map(|(&size, channel)| channel.seal_request(spare.take(size), &[]));
+    loop {
+        burst.extend(requests.by_ref().take(BURST.min(queue.room())));
+        if queue.submit(&mut burst) == 0 && queue.wait(&mut done).await == 0 {
+            return;
+        }
+        done.drain(..).for_each(|completion| spare.give_back(completion.result.unwrap()));
+    }
+}
+
+async fn through_stream(spare: &Spare<'_>, channel: &Channel, sizes: &[usize]) {
+    let mut sealed = channel.seal_stream(stream::iter(sizes).map(|&size| (spare.take(size), [])));
+    while let Some(result) = sealed.next().await {
+        spare.give_back(result.unwrap());
+    }
+}
+
+fn plain_loop(buffers: &mut [Vec<u8>], sizes: &[usize]) {
+    for (number, &size) in sizes.iter().enumerate() {
+        let peer = rocca::Rocca::new(&(number as u128).to_le_bytes(), black_box(&KEY));
+        black_box(peer.encrypt_in_place(&mut buffers[number % BURST][..size], &[]));
+    }
+}
+
+fn runtime(criterion: &mut Criterion) {
+    let tokio = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let runtime = Runtime::new().unwrap();
+    let channels: Vec<_> =
+        (0..64).map(|_| runtime.channel(Cipher::RoccaS, &KEY).unwrap()).collect();
+    let spare = Spare(&runtime, RefCell::default());
+    let requests = flexmesh_benches::mmtc(40, BitRate(12.07e9));
+    let sizes: Vec<_> = requests.iter().map(|request| request.size.0 as usize).collect();
+    let mut buffers = vec![vec![0; *sizes.iter().max().unwrap()]; BURST];
+
+    race(
+        criterion,
+        "runtime/queue",
+        sizes.len() as u64,
+        &mut [
+            ("flexmesh", &mut || tokio.block_on(through_queue(&spare, &channels, &sizes))),
+            (ROCCA_CRATE, &mut || plain_loop(&mut buffers, &sizes)),
+        ],
+    );
+    race(
+        criterion,
+        "runtime/stream",
+        sizes.len() as u64,
+        &mut [
+            ("flexmesh", &mut || tokio.block_on(through_stream(&spare, &channels[0], &sizes))),
+            (ROCCA_CRATE, &mut || plain_loop(&mut buffers, &sizes)),
+        ],
+    );
+    for size in [64, 1500, 65_536] {
+        let message = vec![0; size];
+        criterion.bench_function(&format!("runtime/one-awaited-seal/{size}"), |bencher| {
+            bencher.iter_custom(|runs| {
+                let start = Instant::now();
+                tokio.block_on(async {
+                    for _ in 0..runs {
+                        black_box(channels[0].seal(runtime.buffer(&message), &[]).await.unwrap());
+                    }
+                });
+                start.elapsed()
+            });
+        });
+    }
+}
+
+criterion_group!(benches, runtime);
+criterion_main!(benches);

@@ -1,0 +1,137 @@
+//! Gives each request of a trace real bytes, a key and a nonce, and checks a sample of the results.
+
+use std::collections::BTreeMap;
+
+use flexmesh::{Buffer, Cipher, ExplicitKey, Job, Request, Runtime, SetupError};
+use flexmesh_cipher::{Direction, Key, MAX_NONCE_LEN, Operation};
+
+/// Flows share this many keys, so that bursts mix keys as real ones do.
+const KEYS: u64 = 64;
+const SAMPLES: u64 = 256;
+/// The reference path is slow.
+const SAMPLED_BYTES: u64 = 16 << 20;
+const LARGEST_REUSED: usize = 1 << 17;
+
+pub struct Payloads {
+    runtime: Runtime,
+    cipher: Cipher,
+    keys: Vec<ExplicitKey>,
+    /// Results come back as later payloads, so the sender writes no bytes of its own.
+    spare: Vec<Buffer>,
+    /// A power of two.
+    sample_every: u64,
+    sampled_bytes: u64,
+    samples: BTreeMap<u64, Sample>,
+}
+
+struct Sample {
+    job: Job,
+    plaintext: Vec<u8>,
+    sealed: Option<Vec<u8>>,
+}
+
+/// These keys protect nothing.
+fn key_bytes(cipher: Cipher, number: u64) -> Vec<u8> {
+    (number as u8..).take(cipher.key_len()).collect()
+}
+
+#[inline]
+fn nonce(job: &Job) -> [u8; MAX_NONCE_LEN] {
+    let mut nonce = [0; MAX_NONCE_LEN];
+    nonce[..8].copy_from_slice(&job.number.to_le_bytes());
+    nonce
+}
+
+impl Payloads {
+    pub fn new(runtime: &Runtime, cipher: Cipher, requests: u64) -> Result<Self, SetupError> {
+        let keys = (0..KEYS).map(|number| runtime.explicit_key(cipher, &key_bytes(cipher, number)));
+        Ok(Self {
+            runtime: runtime.clone(),
+            cipher,
+            keys: keys.collect::<Result<_, _>>()?,
+            spare: Vec::new(),
+            sample_every: requests.div_ceil(SAMPLES).next_power_of_two(),
+            sampled_bytes: 0,
+            samples: BTreeMap::new(),
+        })
+    }
+
+    #[inline]
+    pub fn request(&mut self, job: &Job) -> Request {
+        let size = job.size.0 as usize;
+        let mut buffer = self.spare.pop().unwrap_or_else(|| self.runtime.empty_buffer(size));
+        buffer.resize(size);
+        if self.may_be_sampled(job) && self.sampled_bytes + job.size.0 <= SAMPLED_BYTES {
+            self.sampled_bytes += job.size.0;
+            self.samples
+                .insert(job.number, Sample { job: *job, plaintext: buffer.to_vec(), sealed: None });
+        }
+        let key = &self.keys[(job.flow.0 % KEYS) as usize];
+        key.seal_with_explicit_nonce(&nonce(job)[..self.cipher.nonce_len()], buffer, &[])
+            .in_flow(job.flow)
+    }
+
+    #[inline]
+    pub fn take_back(&mut self, job: &Job, sealed: Buffer) {
+        if self.may_be_sampled(job)
+            && let Some(sample) = self.samples.get_mut(&job.number)
+        {
+            sample.sealed = Some(sealed.to_vec());
+        }
+        if sealed.len() <= LARGEST_REUSED {
+            self.spare.push(sealed);
+        }
+    }
+
+    /// Seals the samples again on the cipher's reference path. Returns how many, and how many differ.
+    pub fn check_samples(self) -> (u64, u64) {
+        let (cipher, mut checked, mut wrong) = (self.cipher, 0, 0);
+        for Sample { job, mut plaintext, sealed } in self.samples.into_values() {
+            let Some(sealed) = sealed else { continue };
+            let key = Key::new(cipher, &key_bytes(cipher, job.flow.0 % KEYS))
+                .expect("the length is right");
+            let (mut tag, mut succeeded) = (vec![0; cipher.tag_len()], false);
+            Operation {
+                key: &key,
+                direction: Direction::Seal,
+                nonce: &nonce(&job)[..cipher.nonce_len()],
+                associated: &[],
+                message: &mut plaintext,
+                tag: &mut tag,
+                authentic: &mut succeeded,
+            }
+            .run_reference();
+            checked += 1;
+            wrong += u64::from(!succeeded || sealed != [plaintext, tag].concat());
+        }
+        (checked, wrong)
+    }
+
+    #[inline]
+    fn may_be_sampled(&self, job: &Job) -> bool {
+        job.number & (self.sample_every - 1) == 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flexmesh::{Bytes, Order};
+
+    use super::*;
+
+    #[test]
+    fn one_wrong_bit_in_a_sampled_result_is_found() {
+        let runtime = Runtime::new().unwrap();
+        let mut payloads = Payloads::new(&runtime, Cipher::RoccaS, 3).unwrap();
+        let jobs = [0, 1, 2].map(|number| Job { number, size: Bytes(100), ..Job::default() });
+        let (mut burst, mut done) =
+            (jobs.iter().map(|job| payloads.request(job)).collect(), Vec::new());
+        runtime.queue(3, Order::PerFlow).serve_blocking(&mut burst, &mut done);
+        for (job, completion) in jobs.iter().zip(done) {
+            let mut sealed = completion.result.unwrap();
+            sealed[50] ^= u8::from(job.number == 1);
+            payloads.take_back(job, sealed);
+        }
+        assert_eq!(payloads.check_samples(), (3, 1));
+    }
+}

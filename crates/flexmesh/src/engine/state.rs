@@ -1,0 +1,205 @@
+//! All that the engine's lock guards.
+
+use std::{io, mem, task::Waker};
+
+use flexmesh_scheduler::{Core, Dispatch, Policy, Scheduler};
+use flexmesh_types::{Nanos, Picos};
+
+use super::{PortId, Task, ports::Ports, worker::Doorbell};
+use crate::{CoreKind, CoreStats, Error, Service, SetupError, Stats};
+
+const DAY: Nanos = Nanos(86_400_000_000_000);
+
+pub(crate) struct State {
+    scheduler: Scheduler<Task>,
+    /// Where the scheduler's clock starts. That clock ends after 213 days, so it is set back.
+    epoch: Nanos,
+    latest: Nanos,
+    workers: Vec<Worker>,
+    /// Workers past these have been retired.
+    cores: usize,
+    pub ports: Ports,
+    /// Tasks in the scheduler or on a core. While it is below `capacity`, none is held back.
+    admitted: usize,
+    capacity: usize,
+    is_closed: bool,
+    totals: Stats,
+}
+
+struct Worker {
+    inbox: Vec<Task>,
+    /// Whether it needs the doorbell to look again.
+    is_waiting: bool,
+    doorbell: Doorbell,
+    stats: CoreStats,
+}
+
+impl State {
+    pub fn new(capacity: usize) -> Self {
+        Self {
+            scheduler: Scheduler::new(Policy::Fifo, &[Core::of_kind(0)])
+                .expect("one core is valid"),
+            epoch: Nanos(0),
+            latest: Nanos(0),
+            workers: Vec::new(),
+            cores: 0,
+            ports: Ports::default(),
+            admitted: 0,
+            capacity,
+            is_closed: false,
+            totals: Stats::default(),
+        }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.admitted == 0 && !self.is_closed
+    }
+
+    pub fn accept(&mut self, port: PortId, tasks: impl Iterator<Item = Task>, now: Nanos) {
+        let time = self.scheduler_time(now);
+        for mut task in tasks {
+            if self.is_closed {
+                task.request.refuse(Error::ShutDown);
+                self.record(&mut task, Service { core: None, start: now, finish: now });
+                self.ports.refer_to(port);
+                // The queue's owner is here, not waiting.
+                self.ports.deliver(task);
+            } else if self.admitted < self.capacity {
+                self.admit(task, time);
+            } else {
+                self.ports.hold_back(task);
+            }
+        }
+        self.dispatch(time);
+    }
+
+    /// Takes back a worker's finished `batch`, and adds to `wakers` whom to tell.
+    pub fn finish(
+        &mut self,
+        core: usize,
+        batch: &mut Vec<Task>,
+        service: Service,
+        wakers: &mut Vec<Waker>,
+    ) {
+        let time = self.scheduler_time(service.finish);
+        self.admitted -= batch.len();
+        for mut task in batch.drain(..) {
+            let stats = &mut self.workers[core].stats;
+            stats.requests += 1;
+            stats.bytes += task.request.size();
+            self.scheduler.finish(core);
+            self.record(&mut task, service);
+            wakers.extend(self.ports.deliver(task));
+        }
+        self.workers[core].stats.busy += service.finish - service.start;
+        while self.admitted < self.capacity
+            && let Some(task) = self.ports.next_held_back()
+        {
+            self.admit(task, time);
+        }
+        self.dispatch(time);
+        if self.is_drained() {
+            self.ring_all();
+        }
+    }
+
+    /// Swaps the empty `batch` for what is committed to a worker. With none, it is to wait.
+    pub fn next_batch(&mut self, core: usize, batch: &mut Vec<Task>) {
+        let worker = &mut self.workers[core];
+        mem::swap(batch, &mut worker.inbox);
+        worker.is_waiting = batch.is_empty();
+    }
+
+    #[inline]
+    pub fn record(&mut self, task: &mut Task, service: Service) {
+        task.service = service;
+        self.totals.finished += 1;
+        self.totals.failed += u64::from(!task.request.succeeded());
+        self.totals.inline += u64::from(service.core.is_none());
+        self.totals.rank_bins[task.request.size().rank_bin()] += 1;
+        self.totals.latency.add((service.finish - task.submitted).0);
+    }
+
+    pub fn reconfigure(
+        &mut self,
+        policy: Policy,
+        kinds: &[CoreKind],
+        depth: usize,
+        spawn: impl Fn(usize) -> io::Result<Doorbell>,
+        now: Nanos,
+    ) -> Result<(), SetupError> {
+        if self.is_closed {
+            return Err(SetupError::ShutDown);
+        }
+        for (core, &kind) in kinds.iter().enumerate().skip(self.workers.len()) {
+            let doorbell = spawn(core).map_err(SetupError::Thread)?;
+            self.workers.push(Worker {
+                inbox: Vec::new(),
+                is_waiting: true,
+                doorbell,
+                stats: CoreStats::new(kind),
+            });
+        }
+        let cores: Vec<_> = kinds.iter().map(|&kind| Core { kind: kind as usize, depth }).collect();
+        self.scheduler.reconfigure(policy, &cores)?;
+        self.workers.iter_mut().zip(kinds).for_each(|(worker, &kind)| worker.stats.kind = kind);
+        self.cores = kinds.len();
+        let time = self.scheduler_time(now);
+        self.dispatch(time);
+        Ok(())
+    }
+
+    pub fn close(&mut self) {
+        self.is_closed = true;
+        self.ring_all();
+    }
+
+    /// Whether the workers may end.
+    pub fn is_drained(&self) -> bool {
+        self.is_closed && self.admitted == 0
+    }
+
+    pub fn stats(&self, uptime: Nanos) -> Stats {
+        let core = |(core, worker): (usize, &Worker)| CoreStats {
+            committed: self.scheduler.committed(core),
+            ..worker.stats
+        };
+        Stats {
+            uptime,
+            held_back: self.ports.held_back(),
+            waiting: self.scheduler.waiting(),
+            cores: self.workers.iter().enumerate().take(self.cores).map(core).collect(),
+            ..self.totals.clone()
+        }
+    }
+
+    #[inline]
+    fn admit(&mut self, task: Task, time: Picos) {
+        self.admitted += 1;
+        self.ports.refer_to(task.port);
+        self.scheduler.arrive(time, task.request.size(), task.request.flow, task);
+    }
+
+    fn dispatch(&mut self, time: Picos) {
+        self.scheduler.dispatch(time, |Dispatch { core, payload, .. }| {
+            let worker = &mut self.workers[core];
+            worker.inbox.push(payload);
+            if mem::take(&mut worker.is_waiting) {
+                worker.doorbell.ring();
+            }
+        });
+    }
+
+    fn ring_all(&self) {
+        self.workers.iter().for_each(|worker| worker.doorbell.ring());
+    }
+
+    /// Threads read the clock before they get the lock, so `now` may be a little behind.
+    fn scheduler_time(&mut self, now: Nanos) -> Picos {
+        self.latest = self.latest.max(now);
+        if self.latest - self.epoch > DAY && self.scheduler.waiting() == 0 {
+            self.epoch = self.latest;
+        }
+        (self.latest - self.epoch).to_picos().unwrap_or(Picos::MAX)
+    }
+}

@@ -1,0 +1,74 @@
+//! A core of the `cpu` back end: one thread that serves batches.
+
+use std::{
+    hint, io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    task::Waker,
+    thread::{self, Thread},
+    time::{Duration, Instant},
+};
+
+use super::Engine;
+use crate::Service;
+
+/// About what a sleep and a wake-up cost. Under load the next batch comes sooner.
+const SPIN: Duration = Duration::from_micros(50);
+
+/// Tells a worker to look at the state again. The lock carries the data, so the flag orders nothing.
+pub(crate) struct Doorbell {
+    rung: Arc<AtomicBool>,
+    thread: Thread,
+}
+
+impl Doorbell {
+    pub fn ring(&self) {
+        self.rung.store(true, Ordering::Relaxed);
+        self.thread.unpark();
+    }
+}
+
+pub(super) fn spawn(engine: Arc<Engine>, core: usize) -> io::Result<Doorbell> {
+    let rung = Arc::<AtomicBool>::default();
+    let (heard, alive) = (rung.clone(), engine.workers_alive.subscribe());
+    let thread = thread::Builder::new().name(format!("flexmesh-{core}")).spawn(move || {
+        serve(&engine, core, &heard);
+        tracing::debug!(core, "worker ended");
+        drop(alive);
+    })?;
+    Ok(Doorbell { rung, thread: thread.thread().clone() })
+}
+
+fn serve(engine: &Engine, core: usize, rung: &AtomicBool) {
+    let (mut batch, mut wakers) = (Vec::new(), Vec::new());
+    loop {
+        if batch.is_empty() {
+            wait_for(rung);
+            let mut state = engine.lock();
+            if state.is_drained() {
+                return;
+            }
+            state.next_batch(core, &mut batch);
+            continue;
+        }
+        let start = engine.now();
+        engine.execute(&mut batch);
+        tracing::trace!(core, requests = batch.len(), "batch served");
+        let mut state = engine.lock();
+        // Read under the lock, so that finishes reach a queue in the order of their times.
+        let service = Service { core: Some(core as u16), start, finish: engine.now() };
+        state.finish(core, &mut batch, service, &mut wakers);
+        state.next_batch(core, &mut batch);
+        drop(state);
+        wakers.drain(..).for_each(Waker::wake);
+    }
+}
+
+fn wait_for(rung: &AtomicBool) {
+    let since = Instant::now();
+    while !(rung.load(Ordering::Relaxed) && rung.swap(false, Ordering::Relaxed)) {
+        if since.elapsed() < SPIN { hint::spin_loop() } else { thread::park() }
+    }
+}

@@ -1,0 +1,67 @@
+use std::io;
+
+use flexmesh_scheduler::ConfigError;
+
+use crate::Cipher;
+
+/// Why one request failed. Other requests are not affected, and its buffer has been wiped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The message was altered or cut, or belongs to another key, header or associated data.
+    #[error("the message is not authentic")]
+    NotAuthentic,
+    /// The channel has sealed all that its cipher allows under one key.
+    #[error("the channel has reached its usage limit; make a new one and send the peer its header")]
+    UsageLimit,
+    /// The message and its associated data are longer than [`Request::MAX_LEN`](crate::Request::MAX_LEN).
+    #[error("the message is longer than 1 GiB")]
+    TooLong,
+    /// An explicit nonce does not have [`Cipher::nonce_len`] bytes.
+    #[error("the nonce does not have the cipher's length")]
+    NonceLength,
+    /// The worker panicked while it had this request.
+    #[error("the worker panicked")]
+    WorkerPanicked,
+    /// The request came after [`Runtime::shutdown`](crate::Runtime::shutdown).
+    #[error("the runtime has shut down")]
+    ShutDown,
+}
+
+/// Why a runtime or a key could not be set up.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// The policy does not suit the cores.
+    #[error(transparent)]
+    Scheduling(#[from] ConfigError),
+    /// A rank or eligibility function was given to a policy that has no use for it.
+    #[error("rank and eligibility functions need the priority policy")]
+    NotPriority,
+    /// There are more cores than [`Builder::MAX_CORES`](crate::Builder::MAX_CORES).
+    #[error("there may be at most {} cores", crate::Builder::MAX_CORES)]
+    TooManyCores,
+    /// The key does not suit the cipher.
+    #[error("{cipher} needs a key of {} bytes, not {given}", cipher.key_len())]
+    KeyLength {
+        /// The cipher.
+        cipher: Cipher,
+        /// The key's length.
+        given: usize,
+    },
+    /// These bytes are no channel header.
+    #[error("a channel header has {len} bytes, not {0}", len = crate::Header::LEN)]
+    HeaderLength(usize),
+    /// The header comes from a later release.
+    #[error("the channel header has version {0}, which this release cannot open")]
+    HeaderVersion(u8),
+    /// The system gave no random salt.
+    #[error("no randomness for the channel's salt: {0}")]
+    Randomness(io::Error),
+    /// The system gave no thread.
+    #[error("cannot start a worker: {0}")]
+    Thread(io::Error),
+    /// The runtime has shut down.
+    #[error("the runtime has shut down")]
+    ShutDown,
+}

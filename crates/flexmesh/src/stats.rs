@@ -1,0 +1,57 @@
+use flexmesh_histogram::Times;
+use flexmesh_types::{Bytes, Nanos};
+
+use crate::CoreKind;
+
+/// A snapshot of a runtime. Counts run from its start, so subtract two for an interval.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Stats {
+    /// When it was taken, by [`Runtime::now`](crate::Runtime::now).
+    pub uptime: Nanos,
+    /// Requests that have ended, well or not.
+    pub finished: u64,
+    /// Those of them that ended in an error.
+    pub failed: u64,
+    /// Those of them that ended on the submitter's thread.
+    pub inline: u64,
+    /// Finished requests by [`Bytes::rank_bin`].
+    pub rank_bins: [u64; Bytes::RANK_BINS],
+    /// Nanoseconds from submission to finish.
+    pub latency: Times,
+    /// Requests that wait with their callers because the scheduler is full.
+    pub held_back: usize,
+    /// Requests that wait in the scheduler for a core.
+    pub waiting: usize,
+    /// The cores in use, in their order.
+    pub cores: Vec<CoreStats>,
+}
+
+/// What one core has done and is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CoreStats {
+    /// Its kind.
+    pub kind: CoreKind,
+    /// Requests committed to it now, the running ones included.
+    pub committed: usize,
+    /// Requests that it has finished.
+    pub requests: u64,
+    /// Their summed size.
+    pub bytes: Bytes,
+    /// How long it has worked.
+    pub busy: Nanos,
+}
+
+impl Stats {
+    /// The share of the uptime for which `core` worked.
+    pub fn utilisation(&self, core: &CoreStats) -> f64 {
+        core.busy.0 as f64 / self.uptime.0.max(1) as f64
+    }
+}
+
+impl CoreStats {
+    pub(crate) fn new(kind: CoreKind) -> Self {
+        Self { kind, committed: 0, requests: 0, bytes: Bytes(0), busy: Nanos(0) }
+    }
+}
