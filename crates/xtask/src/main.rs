@@ -10,7 +10,7 @@ use xshell::{Shell, cmd};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Check the formatting, the lints and the docs, and run every test
+    /// Check the formatting, the lints and the docs, and run every test and example
     Test,
     /// Write the synthetic samples in datasets/
     Datasets,
@@ -35,5 +35,9 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
     cmd!(shell, "cargo test --workspace").run()?;
+    for file in shell.read_dir("crates/flexmesh/examples")? {
+        let example = file.file_stem().unwrap_or_default();
+        cmd!(shell, "cargo run --example {example}").run()?;
+    }
     Ok(())
 }
