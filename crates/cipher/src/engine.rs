@@ -2,8 +2,7 @@
 
 use aead::{AeadInOut, KeyInit};
 use ring::aead::{Aad, Algorithm, LessSafeKey, Nonce, Tag, UnboundKey};
-
-use crate::MAX_KEY_LEN;
+use zeroize::Zeroize;
 
 /// The tag was wrong, or the cipher does not take inputs of these lengths.
 pub(crate) struct Refused;
@@ -25,33 +24,29 @@ pub(crate) trait Engine: Send + Sync {
     fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome;
 }
 
-/// A cipher of the `ring` crate.
-pub(crate) struct Ring(LessSafeKey);
+/// A cipher of the `ring` crate, which keeps the whole key schedule inline and never wipes it.
+///
+/// The one schedule sits in a vector, because safe code can wipe a vector's memory once it is empty.
+pub(crate) struct Ring(Vec<LessSafeKey>);
 
 impl Ring {
     pub fn expand(algorithm: &'static Algorithm, key: &[u8]) -> Box<dyn Engine> {
-        Box::new(Self(Self::schedule(algorithm, key)))
-    }
-
-    fn schedule(algorithm: &'static Algorithm, key: &[u8]) -> LessSafeKey {
-        LessSafeKey::new(UnboundKey::new(algorithm, key).expect("the key's length was checked"))
+        let key = UnboundKey::new(algorithm, key).expect("the key's length was checked");
+        Box::new(Self(vec![LessSafeKey::new(key)]))
     }
 }
 
-/// `ring` wipes nothing, but it keeps the whole schedule inline, where that of another key for the
-/// same cipher overwrites it.
 impl Drop for Ring {
     fn drop(&mut self) {
-        let algorithm = self.0.algorithm();
-        self.0 = Self::schedule(algorithm, &[0; MAX_KEY_LEN][..algorithm.key_len()]);
-        zeroize::optimization_barrier(&self.0);
+        self.0.clear();
+        self.0.spare_capacity_mut().zeroize();
     }
 }
 
 impl Engine for Ring {
     fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
         let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
-        let sealed = self.0.seal_in_place_separate_tag(nonce, Aad::from(associated), message);
+        let sealed = self.0[0].seal_in_place_separate_tag(nonce, Aad::from(associated), message);
         tag.copy_from_slice(sealed.map_err(refused)?.as_ref());
         Ok(())
     }
@@ -59,7 +54,7 @@ impl Engine for Ring {
     fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
         let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
         let (associated, tag) = (Aad::from(associated), Tag::try_from(tag).map_err(refused)?);
-        let opened = self.0.open_in_place_separate_tag(nonce, associated, tag, message, 0..);
+        let opened = self.0[0].open_in_place_separate_tag(nonce, associated, tag, message, 0..);
         opened.map(drop).map_err(refused)
     }
 }

@@ -74,12 +74,14 @@ impl Vector for Neon {
 
     #[inline(always)]
     fn aes_rounds(pairs: [(Self, Self); 8]) -> [Self; 8] {
-        // AESE adds its key before the round and Rocca-S after, so AESE gets zeros.
         // SAFETY: the entry point has NEON and the AES instructions.
-        unsafe {
-            each_pair!(pairs, |input, key| {
-                Self(vaesmcq_u8(vaeseq_u8(input.0, vdupq_n_u8(0)))).xor(key)
-            })
-        }
+        unsafe { each_pair!(pairs, |input, key| Self(aes_round(input.0, key.0))) }
     }
+}
+
+/// AESE adds its key before the round and Rocca-S after, so AESE gets zeros.
+#[inline]
+#[target_feature(enable = "neon,aes")]
+fn aes_round(input: uint8x16_t, key: uint8x16_t) -> uint8x16_t {
+    veorq_u8(vaesmcq_u8(vaeseq_u8(input, vdupq_n_u8(0))), key)
 }

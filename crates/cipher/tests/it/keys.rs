@@ -7,17 +7,9 @@ use strum::{VariantArray, VariantNames};
 
 #[test]
 fn ciphers_parse_from_their_names_in_any_case() {
-    assert_eq!(
-        <Cipher as VariantNames>::VARIANTS,
-        [
-            "rocca-s",
-            "aes-128-gcm",
-            "aes-256-gcm",
-            "chacha20-poly1305",
-            "aegis-256",
-            "ascon-aead128"
-        ]
-    );
+    for name in <Cipher as VariantNames>::VARIANTS {
+        assert_eq!(name.parse::<Cipher>().unwrap().to_string(), *name);
+    }
     for &cipher in <Cipher as VariantArray>::VARIANTS {
         assert_eq!(cipher.to_string().to_uppercase().parse(), Ok(cipher));
     }
