@@ -8,7 +8,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use flexmesh_benches::race;
+use flexmesh_benches::{ROCCA_CRATE, race};
 use flexmesh_cipher::{
     Cipher, Direction, Key, MAX_KEY_LEN, MAX_NONCE_LEN, MAX_TAG_LEN, Operation, RoccaSPath,
 };
@@ -21,12 +21,6 @@ const SIZES: [usize; 4] = [64, 256, 1500, 8000];
 const SEAL: &[Direction] = &[Direction::Seal];
 /// Opening in place uses up its input, so it is timed with the sealing that restores it.
 const ROUND_TRIP: &[Direction] = &[Direction::Seal, Direction::Open];
-
-const PEER: &str = if cfg!(all(target_arch = "x86_64", target_feature = "aes")) {
-    "rocca"
-} else {
-    "rocca-soft-aes"
-};
 
 struct Buffer {
     bytes: Vec<u8>,
@@ -122,14 +116,17 @@ fn rocca_s(criterion: &mut Criterion) {
                 messages,
                 &mut [
                     ("flexmesh", &mut || ours.run(RoccaSPath::fastest())),
-                    (PEER, &mut || theirs.run(Peer)),
+                    (ROCCA_CRATE, &mut || theirs.run(Peer)),
                 ],
             );
             race(
                 criterion,
                 &format!("rocca-s/one/{job}/{name}"),
                 messages,
-                &mut [("flexmesh", &mut || ours.run(OneByOne)), (PEER, &mut || theirs.run(Peer))],
+                &mut [
+                    ("flexmesh", &mut || ours.run(OneByOne)),
+                    (ROCCA_CRATE, &mut || theirs.run(Peer)),
+                ],
             );
         }
     }

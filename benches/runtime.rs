@@ -4,7 +4,7 @@
 
 #![allow(missing_docs, reason = "criterion's macros make public items")]
 
-use std::{cell::RefCell, hint::black_box, time::Instant};
+use std::{cell::RefCell, hint::black_box, thread, time::Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use flexmesh::{Buffer, Channel, Cipher, Order, Runtime};
@@ -53,6 +53,26 @@ async fn through_stream(spare: &Spare<'_>, channel: &Channel, sizes: &[usize]) {
     }
 }
 
+/// Each thread submits half of the requests, on channels of its own.
+fn on_two_threads(runtime: &Runtime, sizes: &[usize]) {
+    thread::scope(|scope| {
+        for half in sizes.chunks(sizes.len().div_ceil(2)) {
+            let spare = Spare(runtime, RefCell::default());
+            scope.spawn(move || {
+                executor().block_on(through_queue(&spare, &channels(runtime), half))
+            });
+        }
+    });
+}
+
+fn executor() -> tokio::runtime::Runtime {
+    tokio::runtime::Builder::new_current_thread().build().unwrap()
+}
+
+fn channels(runtime: &Runtime) -> Vec<Channel> {
+    (0..64).map(|_| runtime.channel(Cipher::RoccaS, &KEY).unwrap()).collect()
+}
+
 fn plain_loop(buffers: &mut [Vec<u8>], sizes: &[usize]) {
     for (number, &size) in sizes.iter().enumerate() {
         let peer = rocca::Rocca::new(&(number as u128).to_le_bytes(), black_box(&KEY));
@@ -61,10 +81,8 @@ fn plain_loop(buffers: &mut [Vec<u8>], sizes: &[usize]) {
 }
 
 fn runtime(criterion: &mut Criterion) {
-    let tokio = tokio::runtime::Builder::new_current_thread().build().unwrap();
-    let runtime = Runtime::new().unwrap();
-    let channels: Vec<_> =
-        (0..64).map(|_| runtime.channel(Cipher::RoccaS, &KEY).unwrap()).collect();
+    let (tokio, runtime) = (executor(), Runtime::new().unwrap());
+    let channels = channels(&runtime);
     let spare = Spare(&runtime, RefCell::default());
     let requests = flexmesh_benches::mmtc(40, BitRate(12.07e9));
     let sizes: Vec<_> = requests.iter().map(|request| request.size.0 as usize).collect();
@@ -76,6 +94,15 @@ fn runtime(criterion: &mut Criterion) {
         sizes.len() as u64,
         &mut [
             ("flexmesh", &mut || tokio.block_on(through_queue(&spare, &channels, &sizes))),
+            (ROCCA_CRATE, &mut || plain_loop(&mut buffers, &sizes)),
+        ],
+    );
+    race(
+        criterion,
+        "runtime/two-queues",
+        sizes.len() as u64,
+        &mut [
+            ("flexmesh", &mut || on_two_threads(&runtime, &sizes)),
             (ROCCA_CRATE, &mut || plain_loop(&mut buffers, &sizes)),
         ],
     );

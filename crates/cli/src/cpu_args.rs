@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use flexmesh::{Builder, Bytes, Cipher, CoreKind, Runtime};
+use flexmesh::{Builder, Cipher, CoreKind, Picos, Runtime};
 use strum::VariantNames;
 
 use crate::usage::wrong_usage;
@@ -29,7 +29,7 @@ pub fn cipher(name: Option<&str>) -> anyhow::Result<Cipher> {
 
 /// A runtime whose cores get every request, since they are what the commands are about.
 pub fn builder(cores: &[CoreKind]) -> Builder {
-    Runtime::builder().cores(cores.iter().copied()).inline_limit(Bytes(0))
+    Runtime::builder().cores(cores.iter().copied()).inline_limit(Picos(0))
 }
 
 fn parse<T: FromStr + VariantNames>(what: &str, name: &str) -> anyhow::Result<T> {

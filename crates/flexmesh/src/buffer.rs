@@ -13,11 +13,13 @@ use crate::pool::Pool;
 ///
 /// It comes from [`Runtime::buffer`](crate::Runtime::buffer), reads and writes as a byte slice,
 /// and returns to its pool when dropped. It grows as needed, and never shows an earlier owner's data.
+/// Like a `Vec` past its own limit, it panics rather than grow past 4 GiB.
 pub struct Buffer {
     /// As long as this owner has ever made it.
     storage: Vec<u8>,
-    start: usize,
-    end: usize,
+    /// Short, because requests carry buffers by value between cores.
+    start: u32,
+    end: u32,
     pool: Arc<Pool>,
 }
 
@@ -30,24 +32,29 @@ impl Buffer {
     pub(crate) fn new(pool: &Arc<Pool>, capacity: usize) -> Self {
         let mut storage = pool.take(capacity.saturating_add(Self::HEADROOM + MAX_TAG_LEN));
         storage.extend_from_slice(&[0; Self::HEADROOM]);
-        Self { storage, start: Self::HEADROOM, end: Self::HEADROOM, pool: pool.clone() }
+        Self {
+            storage,
+            start: offset(Self::HEADROOM),
+            end: offset(Self::HEADROOM),
+            pool: pool.clone(),
+        }
     }
 
     /// Appends `bytes`.
     #[inline]
     pub fn extend_from_slice(&mut self, bytes: &[u8]) {
-        self.storage.truncate(self.end);
+        self.storage.truncate(self.end as usize);
         self.storage.extend_from_slice(bytes);
-        self.end += bytes.len();
+        self.end = offset(self.storage.len());
     }
 
     /// Puts `header` before the message.
     #[inline]
     pub fn prepend(&mut self, header: &[u8]) {
-        if header.len() > self.start {
+        if header.len() > self.start as usize {
             self.make_headroom(header.len());
         }
-        self.start -= header.len();
+        self.start -= offset(header.len());
         self[..header.len()].copy_from_slice(header);
     }
 
@@ -58,16 +65,17 @@ impl Buffer {
     #[inline]
     pub fn advance(&mut self, count: usize) {
         assert!(count <= self.len(), "cannot advance past the end of the buffer");
-        self.start += count;
+        self.start += offset(count);
     }
 
     /// Sets the length, say to receive into it. Added bytes are zeros, or what this buffer had
     /// there before it shrank, so reusing one costs nothing.
     #[inline]
     pub fn resize(&mut self, len: usize) {
-        self.end = self.start.saturating_add(len);
-        if self.end > self.storage.len() {
-            self.storage.resize(self.end, 0);
+        let end = len.saturating_add(self.start as usize);
+        self.end = offset(end);
+        if end > self.storage.len() {
+            self.storage.resize(end, 0);
         }
     }
 
@@ -78,10 +86,15 @@ impl Buffer {
 
     #[cold]
     fn make_headroom(&mut self, more: usize) {
+        self.end = offset(self.end as usize + more);
+        self.start += offset(more);
         self.storage.splice(..0, std::iter::repeat_n(0, more));
-        self.start += more;
-        self.end += more;
     }
+}
+
+#[inline]
+fn offset(bytes: usize) -> u32 {
+    bytes.try_into().expect("a buffer is shorter than 4 GiB")
 }
 
 impl Drop for Buffer {
@@ -96,14 +109,14 @@ impl Deref for Buffer {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        &self.storage[self.start..self.end]
+        &self.storage[self.start as usize..self.end as usize]
     }
 }
 
 impl DerefMut for Buffer {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.storage[self.start..self.end]
+        &mut self.storage[self.start as usize..self.end as usize]
     }
 }
 

@@ -1,7 +1,7 @@
 use std::{num::NonZeroUsize, thread};
 
 use flexmesh_scheduler::{Eligibility, Job, Policy, Rank};
-use flexmesh_types::{Bytes, Picos};
+use flexmesh_types::Picos;
 
 use crate::{
     Runtime, SetupError,
@@ -53,7 +53,7 @@ impl Default for Builder {
             settings: Settings {
                 depth: Self::DEFAULT_DEPTH,
                 capacity: 4096,
-                inline_limit: Bytes(8192),
+                inline_limit: Picos(10_000_000),
                 execute: engine::run_ciphers,
             },
         }
@@ -119,10 +119,15 @@ impl Builder {
         self
     }
 
-    /// While the runtime is idle, a burst of up to this much work runs at once on the caller's
-    /// thread, as that is quicker than waking a worker. Each request counts its bytes and 256 more.
-    /// The default is 8 KiB; 0 sends everything to the cores.
-    pub fn inline_limit(mut self, limit: Bytes) -> Self {
+    /// Work that is quicker to do than to hand over runs at once on the caller's thread:
+    ///
+    /// - while the runtime is idle, a burst of up to this estimated time, 10 us by default, which is
+    ///   about what waking a worker costs;
+    /// - under the `match` policy, any request of up to 400 ns, or this limit if it is less, which
+    ///   is about what passing a request between two CPUs' caches costs.
+    ///
+    /// 0 sends everything to the cores.
+    pub fn inline_limit(mut self, limit: Picos) -> Self {
         self.settings.inline_limit = limit;
         self
     }

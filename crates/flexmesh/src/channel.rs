@@ -14,8 +14,7 @@ use flexmesh_cipher::{Direction, UsageLimit};
 use futures_core::Stream;
 
 use crate::{
-    Buffer, Cipher, Error, Header, Request, Runtime, SetupError,
-    request::{Nonce, SharedKey},
+    Buffer, Cipher, Error, Header, Request, Runtime, SetupError, request::SharedKey,
     stream::Pipelined,
 };
 
@@ -39,7 +38,6 @@ pub struct Channel {
 pub struct Opener {
     runtime: Runtime,
     key: Arc<SharedKey>,
-    first_nonce: Nonce,
     header: Header,
 }
 
@@ -97,9 +95,8 @@ impl Channel {
     #[inline]
     pub fn seal_request(&self, message: Buffer, associated: &[u8]) -> Request {
         let sequence = self.usage.claim(message.len() + associated.len());
-        let nonce = sequence.map(|sequence| self.nonce(sequence));
+        let nonce = sequence.map(|sequence| self.key.counted_nonce(sequence));
         Request::new(&self.key, Direction::Seal, nonce, associated, message)
-            .numbered(sequence.unwrap_or(0))
     }
 }
 
@@ -119,7 +116,11 @@ impl Opener {
         header: Header,
     ) -> Result<Self, SetupError> {
         let (subkey, first_nonce) = header.derive(cipher, key)?;
-        Ok(Self { runtime: runtime.clone(), key: SharedKey::new(subkey), first_nonce, header })
+        Ok(Self {
+            runtime: runtime.clone(),
+            key: SharedKey::new(subkey, Some(first_nonce)),
+            header,
+        })
     }
 
     /// What the peer needs, besides the cipher and the key, for [`Runtime::opener`].
@@ -162,7 +163,7 @@ impl Opener {
     /// [`Self::open`] as a request for a [`Queue`](crate::Queue).
     #[inline]
     pub fn open_request(&self, mut sealed: Buffer, associated: &[u8]) -> Request {
-        let nonce = Self::sequence_of(&sealed).map(|sequence| self.nonce(sequence));
+        let nonce = Self::sequence_of(&sealed).map(|sequence| self.key.counted_nonce(sequence));
         sealed.advance(SEQUENCE_LEN.min(sealed.len()));
         Request::new(
             &self.key,
@@ -171,13 +172,6 @@ impl Opener {
             associated,
             sealed,
         )
-    }
-
-    #[inline]
-    fn nonce(&self, sequence: u64) -> Nonce {
-        let mut nonce = self.first_nonce;
-        nonce.iter_mut().zip(sequence.to_be_bytes()).for_each(|(byte, count)| *byte ^= count);
-        nonce
     }
 }
 

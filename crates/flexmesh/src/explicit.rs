@@ -22,7 +22,7 @@ impl Runtime {
     pub fn explicit_key(&self, cipher: Cipher, key: &[u8]) -> Result<ExplicitKey, SetupError> {
         let key = Key::new(cipher, key)
             .map_err(|_| SetupError::KeyLength { cipher, given: key.len() })?;
-        Ok(ExplicitKey(SharedKey::new(key)))
+        Ok(ExplicitKey(SharedKey::new(key, None)))
     }
 }
 

@@ -19,6 +19,7 @@
 mod buffer;
 mod builder;
 mod channel;
+mod cost;
 mod engine;
 mod error;
 mod explicit;

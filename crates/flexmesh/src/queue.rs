@@ -11,7 +11,8 @@ use flexmesh_scheduler::ReorderBuffer;
 
 use crate::{
     Completion, Request, Runtime,
-    engine::{PortId, Task},
+    engine::{Finished, PortId},
+    request::Stamp,
 };
 
 /// The order in which a [`Queue`] gives back its completions.
@@ -33,7 +34,7 @@ pub struct Queue {
     /// Lets an idle `poll` stay off the runtime's lock.
     has_finished: Arc<AtomicBool>,
     /// Finished, and taken from the port or run inline.
-    finished: Vec<Task>,
+    finished: Finished,
     reorder: Option<ReorderBuffer<Completion>>,
     capacity: usize,
     outstanding: usize,
@@ -48,7 +49,7 @@ impl Queue {
             port,
             runtime,
             has_finished,
-            finished: Vec::new(),
+            finished: Finished::default(),
             reorder: (order == Order::PerFlow).then(ReorderBuffer::default),
             capacity,
             outstanding: 0,
@@ -76,22 +77,34 @@ impl Queue {
             return 0;
         }
         let engine = self.runtime.engine();
-        if let Some(reorder) = &mut self.reorder {
-            burst[..count].iter().for_each(|request| reorder.arrive(request.flow));
+        let (now, first) = (engine.now(), self.submitted);
+        for request in &mut burst[..count] {
+            request.stamp =
+                Stamp { submitted: now, port: self.port, number: self.submitted as u32 };
+            self.submitted += 1;
+            if let Some(reorder) = &mut self.reorder {
+                reorder.arrive(request.flow);
+            }
         }
-        let (inline, now) = (engine.should_run_inline(&burst[..count]), engine.now());
-        let numbered = burst.drain(..count).zip(self.submitted..);
-        let tasks = numbered.map(|(request, number)| Task::new(request, self.port, number, now));
-        if inline {
-            // Earlier finishes come first.
-            engine.lock().ports.collect(self.port, &mut self.finished, None);
-            let first = self.finished.len();
-            self.finished.extend(tasks);
-            engine.run_inline(&mut self.finished[first..]);
-        } else {
-            engine.lock().accept(self.port, tasks, now);
+        let allowance = engine.inline_allowance(&burst[..count]);
+        let light =
+            itertools::partition(&mut burst[..count], |request| request.work() <= allowance);
+        if light < count {
+            // Partitioning may have shuffled them.
+            burst[light..count]
+                .sort_unstable_by_key(|request| request.stamp.number.wrapping_sub(first as u32));
+            engine.lock().accept(burst.drain(light..count), now);
         }
-        self.submitted += count as u64;
+        if light > 0 {
+            let (service, mut state) = engine.run_inline(&mut burst[..light], now);
+            state.ports.collect(self.port, &mut self.finished, None);
+            drop(state);
+            if light == burst.len() {
+                self.finished.push_all(burst, service);
+            } else {
+                self.finished.push(burst.drain(..light), service);
+            }
+        }
         self.outstanding += count;
         count
     }
@@ -103,12 +116,14 @@ impl Queue {
         }
         let before = completions.len();
         match &mut self.reorder {
-            None => completions.extend(self.finished.drain(..).map(Task::complete)),
-            Some(reorder) => {
-                for task in self.finished.drain(..) {
-                    reorder.finish(task.number, task.complete(), |next| completions.push(next));
-                }
+            None => {
+                self.finished.drain(|request, service| completions.push(request.complete(service)))
             }
+            Some(reorder) => self.finished.drain(|request, service| {
+                let behind = (self.submitted as u32).wrapping_sub(request.stamp.number);
+                let number = self.submitted - u64::from(behind);
+                reorder.finish(number, request.complete(service), |next| completions.push(next));
+            }),
         }
         self.outstanding -= completions.len() - before;
         completions.len() - before

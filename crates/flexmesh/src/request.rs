@@ -7,9 +7,9 @@ use std::{
 };
 
 use flexmesh_cipher::{Direction, Key, MAX_NONCE_LEN, Operation};
-use flexmesh_types::{Bytes, FlowId, Nanos};
+use flexmesh_types::{Bytes, FlowId, Nanos, Picos};
 
-use crate::{Buffer, Error};
+use crate::{Buffer, Error, cost::Cost, engine::PortId};
 
 /// Padded with zeros past the cipher's length.
 pub(crate) type Nonce = [u8; MAX_NONCE_LEN];
@@ -19,15 +19,48 @@ pub(crate) type Nonce = [u8; MAX_NONCE_LEN];
 #[repr(align(128))]
 pub(crate) struct SharedKey {
     pub key: Key,
+    /// For a channel, the nonce of message 0.
+    first_nonce: Option<Nonce>,
+    cost: Cost,
     flow: FlowId,
 }
 
 impl SharedKey {
-    pub fn new(key: Key) -> Arc<Self> {
+    pub fn new(key: Key, first_nonce: Option<Nonce>) -> Arc<Self> {
         // The upper half, so that they do not meet the small numbers that callers choose.
         static NEXT_FLOW: AtomicU64 = AtomicU64::new(1 << 63);
-        Arc::new(Self { key, flow: FlowId(NEXT_FLOW.fetch_add(1, Ordering::Relaxed)) })
+        let flow = FlowId(NEXT_FLOW.fetch_add(1, Ordering::Relaxed));
+        Arc::new(Self { cost: Cost::of(key.cipher()), key, first_nonce, flow })
     }
+
+    /// The nonce of a channel's message number `sequence`.
+    #[inline]
+    pub fn counted_nonce(&self, sequence: u64) -> Nonce {
+        let mut nonce = self.first_nonce.unwrap_or_default();
+        let counted = leading_word(&nonce) ^ sequence;
+        nonce[..8].copy_from_slice(&counted.to_be_bytes());
+        nonce
+    }
+
+    /// The inverse, if this is a channel's key.
+    #[inline]
+    fn sequence_of(&self, nonce: &Nonce) -> Option<u64> {
+        Some(leading_word(self.first_nonce.as_ref()?) ^ leading_word(nonce))
+    }
+}
+
+#[inline]
+fn leading_word(nonce: &Nonce) -> u64 {
+    u64::from_be_bytes(nonce.as_chunks().0[0])
+}
+
+/// What a queue writes on a request that it accepts.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stamp {
+    pub submitted: Nanos,
+    pub port: PortId,
+    /// Its place among the queue's requests, modulo 2^32.
+    pub number: u32,
 }
 
 /// One message to seal or open, for a [`Queue`](crate::Queue).
@@ -39,8 +72,7 @@ pub struct Request {
     buffer: Buffer,
     key: Arc<SharedKey>,
     nonce: Nonce,
-    /// Put before the result of a channel's seal.
-    sequence: Option<u64>,
+    pub(crate) stamp: Stamp,
     token: u64,
     pub(crate) flow: FlowId,
     associated_len: u32,
@@ -48,6 +80,9 @@ pub struct Request {
     refusal: Option<Error>,
     authentic: bool,
 }
+
+// It is moved, never shared, so it ends exactly once. Past this size each move is a call to `memcpy`.
+const _: () = assert!(size_of::<Request>() <= 128);
 
 /// The outcome of a [`Request`].
 #[derive(Debug)]
@@ -91,7 +126,7 @@ impl Request {
     }
 
     /// `buffer` is the plaintext to seal, or the ciphertext and the tag to open.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(
         key: &Arc<SharedKey>,
         direction: Direction,
@@ -116,7 +151,7 @@ impl Request {
             buffer,
             key: key.clone(),
             nonce: nonce.unwrap_or_default(),
-            sequence: None,
+            stamp: Stamp::default(),
             token: 0,
             flow: key.flow,
             associated_len: associated.len() as u32,
@@ -126,12 +161,6 @@ impl Request {
         }
     }
 
-    #[inline]
-    pub(crate) fn numbered(mut self, sequence: u64) -> Self {
-        self.sequence = Some(sequence);
-        self
-    }
-
     /// The length of the plaintext.
     #[inline]
     pub(crate) fn size(&self) -> Bytes {
@@ -139,10 +168,10 @@ impl Request {
         Bytes(self.buffer.len().saturating_sub(around) as u64)
     }
 
-    /// All the bytes that a core has to go through.
+    /// About how long a CPU takes over it.
     #[inline]
-    pub(crate) fn work(&self) -> usize {
-        self.buffer.len()
+    pub(crate) fn work(&self) -> Picos {
+        self.key.cost.for_bytes(self.buffer.len())
     }
 
     pub(crate) fn refuse(&mut self, error: Error) {
@@ -175,7 +204,7 @@ impl Request {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn complete(self, service: Service) -> Completion {
         let (succeeded, size) = (self.succeeded(), self.size());
         let mut buffer = self.buffer;
@@ -187,8 +216,7 @@ impl Request {
         buffer.advance(self.associated_len as usize);
         if self.direction == Direction::Open {
             buffer.resize(size.0 as usize);
-        }
-        if let Some(sequence) = self.sequence {
+        } else if let Some(sequence) = self.key.sequence_of(&self.nonce) {
             buffer.prepend(&sequence.to_be_bytes());
         }
         Completion { token: self.token, result: Ok(buffer), service }

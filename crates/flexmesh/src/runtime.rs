@@ -1,13 +1,11 @@
-use std::{fmt, sync::Arc};
+use std::{fmt, slice, sync::Arc};
 
 use flexmesh_scheduler::Policy;
 use flexmesh_types::Nanos;
 
 use crate::{
     Buffer, Builder, Channel, Cipher, CoreKind, Error, Header, Opener, Order, Queue, Request,
-    SetupError, Stats,
-    engine::{Engine, Task},
-    pool::Pool,
+    SetupError, Stats, engine::Engine, pool::Pool,
 };
 
 /// A scheduler and its cores. Clones are handles to the same one.
@@ -80,14 +78,12 @@ impl Runtime {
     /// Serves one request.
     ///
     /// If the future is dropped, the request is withdrawn or its result is discarded.
-    pub async fn run(&self, request: Request) -> Result<Buffer, Error> {
+    pub async fn run(&self, mut request: Request) -> Result<Buffer, Error> {
         // A loop of requests that run at once must still let other tasks in.
         tokio::task::coop::consume_budget().await;
-        if self.engine().should_run_inline([&request]) {
-            let mut batch = [Task::new(request, 0, 0, self.now())];
-            self.engine().run_inline(&mut batch);
-            let [task] = batch;
-            return task.complete().result;
+        if request.work() <= self.engine().inline_allowance(slice::from_ref(&request)) {
+            let service = self.engine().run_inline(slice::from_mut(&mut request), self.now()).0;
+            return request.complete(service).result;
         }
         let (mut queue, mut done) = (self.queue(1, Order::Any), Vec::with_capacity(1));
         queue.submit(&mut vec![request]);

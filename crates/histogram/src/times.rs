@@ -39,8 +39,14 @@ impl Times {
     /// Counts one duration.
     #[inline]
     pub fn add(&mut self, time: u64) {
-        self.counts[bucket_of(time)] += 1;
-        self.sum += u128::from(time);
+        self.add_many(time, 1);
+    }
+
+    /// Counts a duration `count` times, which must be at least once.
+    #[inline]
+    pub fn add_many(&mut self, time: u64, count: u64) {
+        self.counts[bucket_of(time)] += count;
+        self.sum += u128::from(time) * u128::from(count);
         self.min = self.min.min(time);
         self.max = self.max.max(time);
     }

@@ -127,8 +127,14 @@ impl<T> Scheduler<T> {
     /// If nothing is committed to that core.
     #[inline]
     pub fn finish(&mut self, core: usize) {
+        self.finish_many(core, 1);
+    }
+
+    /// As [`Self::finish`], `count` times.
+    #[inline]
+    pub fn finish_many(&mut self, core: usize, count: usize) {
         let CoreState { committed, depth, .. } = &mut self.cores[core];
-        *committed = committed.checked_sub(1).expect("the core has a request to finish");
+        *committed = committed.checked_sub(count).expect("the core has these requests");
         self.with_room.set(core, committed < depth);
     }
 

@@ -29,6 +29,7 @@ pub struct RealTime {
     #[serde(skip)]
     pub failed: u64,
     pub checked: u64,
+    pub sender_is_core: bool,
     pub kept_pace: bool,
     pub sent_late: u64,
     pub sender_lag_ns: InNanos<Picos>,

@@ -26,6 +26,7 @@ impl fmt::Display for Report {
 impl Report {
     fn setup_lines(&self) -> String {
         let Setup { trace, profile, cipher, cores, .. } = &self.setup;
+        let is_sender = self.real_time.as_ref().is_some_and(|real| real.sender_is_core);
         let backend = match self.setup.backend {
             Backend::Model => {
                 format!("model, profile {profile} for {cipher}: every figure is modelled")
@@ -39,7 +40,10 @@ impl Report {
             ),
             ("Shaping", describe(&self.setup.shaping)),
             ("Back end", Some(backend)),
-            ("Cores", Some(cores.join(","))),
+            (
+                "Cores",
+                Some(cores.join(",") + if is_sender { " (core 0 is the sender)" } else { "" }),
+            ),
             ("Policy", Some(self.setup.policy_line())),
         ])
     }

@@ -1,10 +1,10 @@
 //! Drives the scheduler in real time. There is no scheduling thread: submitters and workers each
 //! take one lock once a batch, tell the [`State`] what happened, and leave.
 
+mod finished;
 mod guarded;
 mod ports;
 mod state;
-mod task;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -12,21 +12,24 @@ mod worker;
 use std::{
     hint,
     panic::{self, AssertUnwindSafe},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Instant,
 };
 
-use flexmesh_scheduler::Policy;
-use flexmesh_types::{Bytes, Nanos};
+pub(crate) use finished::Finished;
+use flexmesh_scheduler::{Policy, PolicyName};
+use flexmesh_types::{Nanos, Picos};
 pub(crate) use ports::PortId;
 use state::State;
-pub(crate) use task::Task;
 use tokio::sync::watch;
 
 use crate::{Builder, CoreKind, Error, Request, Service, SetupError, Stats};
 
-/// The fixed cost of a request, as the bytes that take as long.
-const REQUEST_OVERHEAD: usize = 256;
+/// About what it costs to pass a request to another CPU and back.
+const HAND_OVER: Picos = Picos(400_000);
 /// Outlasts a usual turn under the lock, which is far shorter than a sleep and a wake-up.
 const LOCK_SPINS: usize = 400;
 
@@ -34,35 +37,39 @@ const LOCK_SPINS: usize = 400;
 pub(crate) struct Settings {
     pub depth: usize,
     pub capacity: usize,
-    pub inline_limit: Bytes,
+    pub inline_limit: Picos,
     /// What a core does with a batch.
-    pub execute: fn(&mut [Task]),
+    pub execute: fn(&mut [Request]),
 }
 
-pub(crate) fn run_ciphers(batch: &mut [Task]) {
+pub(crate) fn run_ciphers(batch: &mut [Request]) {
     match batch {
-        [only] => only.request.operation().into_iter().for_each(|operation| operation.run()),
-        _ => flexmesh_cipher::run_all(batch.iter_mut().filter_map(|task| task.request.operation())),
+        [only] => only.operation().into_iter().for_each(|operation| operation.run()),
+        _ => flexmesh_cipher::run_all(batch.iter_mut().filter_map(|request| request.operation())),
     }
 }
 
 pub(crate) struct Engine {
     settings: Settings,
     started: Instant,
+    /// Whether cheap requests may skip a busy scheduler: under `match`, until it is closed.
+    allows_bypass: AtomicBool,
     /// Each worker holds a receiver until it ends.
     workers_alive: watch::Sender<()>,
-    state: Apart<Mutex<State>>,
+    state: Mutex<State>,
 }
-
-/// On cache lines of its own.
-#[repr(align(128))]
-struct Apart<T>(T);
 
 impl Engine {
     /// An engine without cores, to be reconfigured.
     pub fn new(settings: Settings) -> Self {
-        let state = Apart(Mutex::new(State::new(settings.capacity)));
-        Self { settings, started: Instant::now(), workers_alive: watch::Sender::new(()), state }
+        let state = Mutex::new(State::new(settings.capacity));
+        Self {
+            settings,
+            started: Instant::now(),
+            allows_bypass: false.into(),
+            workers_alive: watch::Sender::new(()),
+            state,
+        }
     }
 
     #[inline]
@@ -72,36 +79,52 @@ impl Engine {
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
         for _ in 0..LOCK_SPINS {
-            match self.state.0.try_lock() {
+            match self.state.try_lock() {
                 Ok(state) => return state,
                 Err(_) => hint::spin_loop(),
             }
         }
-        self.state.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn should_run_inline<'a>(&self, burst: impl IntoIterator<Item = &'a Request>) -> bool {
-        let spend = |left: u64, request: &Request| {
-            left.checked_sub((request.work() + REQUEST_OVERHEAD) as u64)
+    /// The most work that a request of this burst may have to run on the caller's thread.
+    pub fn inline_allowance(&self, burst: &[Request]) -> Picos {
+        let limit = self.settings.inline_limit;
+        let bypass = if self.allows_bypass.load(Ordering::Relaxed) {
+            limit.min(HAND_OVER)
+        } else {
+            Picos(0)
         };
-        burst.into_iter().try_fold(self.settings.inline_limit.0, spend).is_some()
-            && self.lock().is_idle()
-    }
-
-    /// Serves a batch that has just been submitted on the caller's thread.
-    pub fn run_inline(&self, batch: &mut [Task]) {
-        self.execute(batch);
-        let (finish, mut state) = (self.now(), self.lock());
-        for task in batch {
-            state.record(task, Service { core: None, start: task.submitted, finish });
+        let spend = |left: u64, request: &Request| left.checked_sub(request.work().0);
+        let is_small = burst.iter().try_fold(limit.0, spend).is_some();
+        // Where all of it bypasses anyway, the lock is spared.
+        if is_small && burst.iter().any(|request| request.work() > bypass) && self.lock().is_idle()
+        {
+            limit
+        } else {
+            bypass
         }
     }
 
+    /// Serves a batch on the caller's thread. The lock comes back with it, so that the caller can
+    /// collect exactly what finished earlier.
+    pub fn run_inline(
+        &self,
+        batch: &mut [Request],
+        submitted: Nanos,
+    ) -> (Service, MutexGuard<'_, State>) {
+        self.execute(batch);
+        let mut state = self.lock();
+        let service = Service { core: None, start: submitted, finish: self.now() };
+        state.record(batch, submitted, service);
+        (service, state)
+    }
+
     /// After a panic nothing is known of any buffer in the batch, so all of it fails.
-    fn execute(&self, batch: &mut [Task]) {
+    fn execute(&self, batch: &mut [Request]) {
         if panic::catch_unwind(AssertUnwindSafe(|| (self.settings.execute)(batch))).is_err() {
             tracing::error!(requests = batch.len(), "a worker panicked; its batch fails");
-            batch.iter_mut().for_each(|task| task.request.refuse(Error::WorkerPanicked));
+            batch.iter_mut().for_each(|request| request.refuse(Error::WorkerPanicked));
         }
     }
 
@@ -115,7 +138,10 @@ impl Engine {
         }
         let (name, policy) = (policy.name(), guarded::against_panics(policy));
         let spawn = |core| worker::spawn(self.clone(), core);
-        self.lock().reconfigure(policy, cores, self.settings.depth, spawn, self.now())?;
+        let mut state = self.lock();
+        state.reconfigure(policy, cores, self.settings.depth, spawn, self.now())?;
+        self.allows_bypass.store(name == PolicyName::Match, Ordering::Relaxed);
+        drop(state);
         tracing::info!(policy = %name, ?cores, "configured");
         Ok(())
     }
@@ -126,6 +152,7 @@ impl Engine {
 
     pub fn close(&self) {
         self.lock().close();
+        self.allows_bypass.store(false, Ordering::Relaxed);
         tracing::debug!("draining");
     }
 

@@ -2,7 +2,6 @@
 
 use std::{
     collections::VecDeque,
-    mem,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -12,9 +11,10 @@ use std::{
 
 use slab::Slab;
 
-use super::Task;
+use super::Finished;
+use crate::{Request, Service};
 
-pub(crate) type PortId = usize;
+pub(crate) type PortId = u32;
 
 #[derive(Default)]
 pub(crate) struct Ports {
@@ -26,105 +26,124 @@ pub(crate) struct Ports {
 
 struct Slot {
     port: Option<Port>,
-    /// The port while open, its tasks in the scheduler or on a core, and its place in `turns`.
+    /// The port while open, its requests in the scheduler or on a core, and its place in `turns`.
     references: usize,
 }
 
 pub(crate) struct Port {
-    held_back: VecDeque<Task>,
-    finished: Vec<Task>,
+    held_back: VecDeque<Request>,
+    finished: Finished,
     has_finished: Arc<AtomicBool>,
     waker: Option<Waker>,
 }
 
 impl Ports {
     pub fn open(&mut self, has_finished: Arc<AtomicBool>) -> PortId {
-        let port =
-            Port { held_back: VecDeque::new(), finished: Vec::new(), has_finished, waker: None };
-        self.slots.insert(Slot { port: Some(port), references: 1 })
+        let port = Port {
+            held_back: VecDeque::new(),
+            finished: Finished::default(),
+            has_finished,
+            waker: None,
+        };
+        self.slots.insert(Slot { port: Some(port), references: 1 }) as PortId
     }
 
-    /// Its held-back and finished tasks go with it; the others are dropped when they finish.
+    /// Its held-back and finished requests go with it; the others are dropped when they finish.
     pub fn close(&mut self, id: PortId) -> Option<Port> {
-        let port = self.slots[id].port.take();
-        self.release(id);
+        let port = self.slots[id as usize].port.take();
+        self.release(id, 1);
         port
     }
 
-    /// Moves the finished tasks to `into`. If there are none, `waker` is woken at the next.
-    pub fn collect(&mut self, id: PortId, into: &mut Vec<Task>, waker: Option<&Waker>) {
-        let port = self.slots[id].port.as_mut().expect("its queue keeps a port open");
-        if into.is_empty() {
-            mem::swap(into, &mut port.finished);
-        } else {
-            into.append(&mut port.finished);
-        }
+    /// Moves the finished requests to `into`. If there are none, `waker` is woken at the next.
+    pub fn collect(&mut self, id: PortId, into: &mut Finished, waker: Option<&Waker>) {
+        let port = self.slots[id as usize].port.as_mut().expect("its queue keeps a port open");
+        into.append(&mut port.finished);
         port.has_finished.store(false, Ordering::Relaxed);
         if into.is_empty() && waker.is_some() {
             port.waker = waker.cloned();
         }
     }
 
-    /// Notes that a task of this port enters the scheduler.
+    /// Notes that a request of this port enters the scheduler.
     #[inline]
     pub fn refer_to(&mut self, id: PortId) {
-        self.slots[id].references += 1;
+        self.slots[id as usize].references += 1;
     }
 
-    /// Ends the reference that a task took. Gives the waker to wake once the lock is released.
-    #[inline]
-    pub fn deliver(&mut self, task: Task) -> Option<Waker> {
-        let id = task.port;
-        let waker = self.slots[id].port.as_mut().and_then(|port| {
-            if port.finished.is_empty() {
-                port.has_finished.store(true, Ordering::Relaxed);
-            }
-            port.finished.push(task);
+    /// Hands each request of `batch` to its port, and adds to `wakers` whom to tell once the lock
+    /// is released.
+    pub fn deliver(&mut self, batch: &mut Vec<Request>, service: Service, wakers: &mut Vec<Waker>) {
+        let (first, count) = (batch[0].stamp.port, batch.len());
+        if batch.iter().all(|request| request.stamp.port == first) {
+            wakers
+                .extend(self.hand_over(first, count, |finished| finished.push_all(batch, service)));
+            // Only a closed port leaves any.
+            return batch.clear();
+        }
+        for request in batch.drain(..) {
+            let id = request.stamp.port;
+            wakers.extend(
+                self.hand_over(id, 1, |finished| finished.push([request].into_iter(), service)),
+            );
+        }
+    }
+
+    /// Lets `push` add `count` requests if the port is open, and ends the references that they took.
+    fn hand_over(
+        &mut self,
+        id: PortId,
+        count: usize,
+        push: impl FnOnce(&mut Finished),
+    ) -> Option<Waker> {
+        let waker = self.slots[id as usize].port.as_mut().and_then(|port| {
+            push(&mut port.finished);
+            port.has_finished.store(true, Ordering::Relaxed);
             port.waker.take()
         });
-        self.release(id);
+        self.release(id, count);
         waker
     }
 
-    pub fn hold_back(&mut self, task: Task) {
-        let Slot { port, references } = &mut self.slots[task.port];
+    pub fn hold_back(&mut self, request: Request) {
+        let Slot { port, references } = &mut self.slots[request.stamp.port as usize];
         let held_back = &mut port.as_mut().expect("its queue keeps a port open").held_back;
         if held_back.is_empty() {
             *references += 1;
-            self.turns.push_back(task.port);
+            self.turns.push_back(request.stamp.port);
         }
-        held_back.push_back(task);
+        held_back.push_back(request);
     }
 
-    /// The oldest held-back task of the port whose turn it is.
-    pub fn next_held_back(&mut self) -> Option<Task> {
+    /// The oldest held-back request of the port whose turn it is.
+    pub fn next_held_back(&mut self) -> Option<Request> {
         loop {
             let id = self.turns.pop_front()?;
-            let port = self.slots[id].port.as_mut();
-            let (task, has_more) = port.map_or((None, false), |port| {
+            let port = self.slots[id as usize].port.as_mut();
+            let (request, has_more) = port.map_or((None, false), |port| {
                 (port.held_back.pop_front(), !port.held_back.is_empty())
             });
             if has_more {
                 self.turns.push_back(id);
             } else {
-                self.release(id);
+                self.release(id, 1);
             }
-            if task.is_some() {
-                return task;
+            if request.is_some() {
+                return request;
             }
         }
     }
 
     pub fn held_back(&self) -> usize {
-        let ports = self.turns.iter().filter_map(|&id| self.slots[id].port.as_ref());
+        let ports = self.turns.iter().filter_map(|&id| self.slots[id as usize].port.as_ref());
         ports.map(|port| port.held_back.len()).sum()
     }
 
     #[inline]
-    fn release(&mut self, id: PortId) {
-        self.slots[id].references -= 1;
-        if self.slots[id].references == 0 {
-            self.slots.remove(id);
+    fn release(&mut self, id: PortId, references: usize) {
+        self.slots[id as usize].references -= references;
+        if self.slots[id as usize].references == 0 {
+            self.slots.remove(id as usize);
         }
     }
 

@@ -5,13 +5,15 @@ use std::{io, mem, task::Waker};
 use flexmesh_scheduler::{Core, Dispatch, Policy, Scheduler};
 use flexmesh_types::{Nanos, Picos};
 
-use super::{PortId, Task, ports::Ports, worker::Doorbell};
-use crate::{CoreKind, CoreStats, Error, Service, SetupError, Stats};
+use super::{ports::Ports, worker::Doorbell};
+use crate::{CoreKind, CoreStats, Error, Request, Service, SetupError, Stats};
 
 const DAY: Nanos = Nanos(86_400_000_000_000);
 
+/// Aligned, so that those who spin on the lock do not take cache lines from its holder.
+#[repr(align(128))]
 pub(crate) struct State {
-    scheduler: Scheduler<Task>,
+    scheduler: Scheduler<Request>,
     /// Where the scheduler's clock starts. That clock ends after 213 days, so it is set back.
     epoch: Nanos,
     latest: Nanos,
@@ -27,7 +29,7 @@ pub(crate) struct State {
 }
 
 struct Worker {
-    inbox: Vec<Task>,
+    inbox: Vec<Request>,
     /// Whether it needs the doorbell to look again.
     is_waiting: bool,
     doorbell: Doorbell,
@@ -55,19 +57,16 @@ impl State {
         self.admitted == 0 && !self.is_closed
     }
 
-    pub fn accept(&mut self, port: PortId, tasks: impl Iterator<Item = Task>, now: Nanos) {
+    pub fn accept(&mut self, requests: impl Iterator<Item = Request>, now: Nanos) {
+        if self.is_closed {
+            return self.refuse(requests.collect(), now);
+        }
         let time = self.scheduler_time(now);
-        for mut task in tasks {
-            if self.is_closed {
-                task.request.refuse(Error::ShutDown);
-                self.record(&mut task, Service { core: None, start: now, finish: now });
-                self.ports.refer_to(port);
-                // The queue's owner is here, not waiting.
-                self.ports.deliver(task);
-            } else if self.admitted < self.capacity {
-                self.admit(task, time);
+        for request in requests {
+            if self.admitted < self.capacity {
+                self.admit(request, time);
             } else {
-                self.ports.hold_back(task);
+                self.ports.hold_back(request);
             }
         }
         self.dispatch(time);
@@ -77,25 +76,25 @@ impl State {
     pub fn finish(
         &mut self,
         core: usize,
-        batch: &mut Vec<Task>,
+        batch: &mut Vec<Request>,
         service: Service,
         wakers: &mut Vec<Waker>,
     ) {
         let time = self.scheduler_time(service.finish);
         self.admitted -= batch.len();
-        for mut task in batch.drain(..) {
-            let stats = &mut self.workers[core].stats;
-            stats.requests += 1;
-            stats.bytes += task.request.size();
-            self.scheduler.finish(core);
-            self.record(&mut task, service);
-            wakers.extend(self.ports.deliver(task));
+        self.scheduler.finish_many(core, batch.len());
+        let stats = &mut self.workers[core].stats;
+        stats.requests += batch.len() as u64;
+        stats.bytes += batch.iter().map(Request::size).sum();
+        stats.busy += service.finish - service.start;
+        for burst in batch.chunk_by(|a, b| a.stamp.submitted == b.stamp.submitted) {
+            self.record(burst, burst[0].stamp.submitted, service);
         }
-        self.workers[core].stats.busy += service.finish - service.start;
+        self.ports.deliver(batch, service, wakers);
         while self.admitted < self.capacity
-            && let Some(task) = self.ports.next_held_back()
+            && let Some(request) = self.ports.next_held_back()
         {
-            self.admit(task, time);
+            self.admit(request, time);
         }
         self.dispatch(time);
         if self.is_drained() {
@@ -104,20 +103,25 @@ impl State {
     }
 
     /// Swaps the empty `batch` for what is committed to a worker. With none, it is to wait.
-    pub fn next_batch(&mut self, core: usize, batch: &mut Vec<Task>) {
+    pub fn next_batch(&mut self, core: usize, batch: &mut Vec<Request>) {
         let worker = &mut self.workers[core];
         mem::swap(batch, &mut worker.inbox);
         worker.is_waiting = batch.is_empty();
     }
 
-    #[inline]
-    pub fn record(&mut self, task: &mut Task, service: Service) {
-        task.service = service;
-        self.totals.finished += 1;
-        self.totals.failed += u64::from(!task.request.succeeded());
-        self.totals.inline += u64::from(service.core.is_none());
-        self.totals.rank_bins[task.request.size().rank_bin()] += 1;
-        self.totals.latency.add((service.finish - task.submitted).0);
+    /// Counts requests that were submitted and served together.
+    pub fn record(&mut self, burst: &[Request], submitted: Nanos, service: Service) {
+        let count = burst.len() as u64;
+        self.totals.finished += count;
+        if service.core.is_none() {
+            self.totals.inline += count;
+            self.totals.inline_busy += service.finish - service.start;
+        }
+        self.totals.latency.add_many((service.finish - submitted).0, count);
+        for request in burst {
+            self.totals.failed += u64::from(!request.succeeded());
+            self.totals.rank_bins[request.size().rank_bin()] += 1;
+        }
     }
 
     pub fn reconfigure(
@@ -173,11 +177,23 @@ impl State {
         }
     }
 
-    #[inline]
-    fn admit(&mut self, task: Task, time: Picos) {
+    #[cold]
+    fn refuse(&mut self, mut burst: Vec<Request>, now: Nanos) {
+        for request in &mut burst {
+            request.refuse(Error::ShutDown);
+            self.ports.refer_to(request.stamp.port);
+        }
+        let service = Service { core: None, start: now, finish: now };
+        self.record(&burst, now, service);
+        // The queue's owner is here, so nobody needs waking.
+        self.ports.deliver(&mut burst, service, &mut Vec::new());
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, request: Request, time: Picos) {
         self.admitted += 1;
-        self.ports.refer_to(task.port);
-        self.scheduler.arrive(time, task.request.size(), task.request.flow, task);
+        self.ports.refer_to(request.stamp.port);
+        self.scheduler.arrive(time, request.size(), request.flow, request);
     }
 
     fn dispatch(&mut self, time: Picos) {

@@ -4,15 +4,16 @@ use std::{num::NonZeroUsize, sync::Barrier, time::Duration};
 
 use futures_util::FutureExt;
 
-use super::{Task, run_ciphers};
+use super::run_ciphers;
 use crate::{
-    Builder, Bytes, Channel, Cipher, Completion, CoreKind, Error, FlowId, Order, Queue, Runtime,
+    Builder, Channel, Cipher, Completion, CoreKind, Error, FlowId, Order, Picos, Queue, Request,
+    Runtime,
 };
 
 const SPECIAL: FlowId = FlowId(13);
 
-fn start(builder: Builder, execute: fn(&mut [Task])) -> (Runtime, Channel) {
-    let mut builder = builder.cores([CoreKind::Cpu]).depth(1).inline_limit(Bytes(0));
+fn start(builder: Builder, execute: fn(&mut [Request])) -> (Runtime, Channel) {
+    let mut builder = builder.cores([CoreKind::Cpu]).depth(1).inline_limit(Picos(0));
     builder.settings.execute = execute;
     let runtime = builder.build().unwrap();
     let channel = runtime.channel(Cipher::RoccaS, &[1; 32]).unwrap();
@@ -23,8 +24,8 @@ fn start(builder: Builder, execute: fn(&mut [Task])) -> (Runtime, Channel) {
 macro_rules! stalling {
     () => {{
         static GATE: Barrier = Barrier::new(2);
-        let execute = |batch: &mut [Task]| {
-            if batch[0].request.flow == SPECIAL {
+        let execute = |batch: &mut [Request]| {
+            if batch[0].flow == SPECIAL {
                 GATE.wait();
             }
             run_ciphers(batch);
@@ -53,7 +54,7 @@ async fn outcomes(mut queue: Queue) -> Vec<(u64, Option<Error>)> {
 async fn panic_fails_its_batch_and_no_other() {
     let (runtime, channel) = start(Runtime::builder(), |batch| {
         run_ciphers(batch);
-        assert_ne!(batch[0].request.flow, SPECIAL);
+        assert_ne!(batch[0].flow, SPECIAL);
     });
     let outcomes = outcomes(submit(&runtime, &channel, &[1, 13, 2])).await;
     assert_eq!(outcomes, [(1, None), (13, Some(Error::WorkerPanicked)), (2, None)]);

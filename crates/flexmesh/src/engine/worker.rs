@@ -1,7 +1,7 @@
 //! A core of the `cpu` back end: one thread that serves batches.
 
 use std::{
-    hint, io,
+    io,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -69,6 +69,7 @@ fn serve(engine: &Engine, core: usize, rung: &AtomicBool) {
 fn wait_for(rung: &AtomicBool) {
     let since = Instant::now();
     while !(rung.load(Ordering::Relaxed) && rung.swap(false, Ordering::Relaxed)) {
-        if since.elapsed() < SPIN { hint::spin_loop() } else { thread::park() }
+        // Yielding, not spinning, in case the submitter needs this very CPU.
+        if since.elapsed() < SPIN { thread::yield_now() } else { thread::park() }
     }
 }

@@ -129,14 +129,15 @@ async fn explicit_nonces_give_the_published_answers() {
 
 #[tokio::test(start_paused = true)]
 async fn small_seals_run_inline_and_still_let_other_tasks_in() {
-    let runtime = Runtime::new().unwrap();
+    // Above the default, so that this holds on a CPU without AES instructions too.
+    let runtime = Runtime::builder().inline_limit("50us".parse().unwrap()).build().unwrap();
     let channel = runtime.channel(Cipher::RoccaS, &KEY).unwrap();
     let other = tokio::spawn(future::ready(()));
     for _ in 0..1000 {
         channel.seal(runtime.buffer(&[0; 64]), b"").await.unwrap();
     }
     assert!(other.is_finished());
-    channel.seal(runtime.buffer(&[0; 100_000]), b"").await.unwrap();
+    channel.seal(runtime.buffer(&vec![0; 10_000_000]), b"").await.unwrap();
     let stats = runtime.stats();
     assert_eq!(
         (stats.inline, stats.finished, stats.rank_bins[15], stats.rank_bins[0]),

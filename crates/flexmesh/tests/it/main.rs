@@ -3,7 +3,7 @@
 mod channels;
 mod queues;
 
-use flexmesh::{Bytes, CoreKind, Runtime};
+use flexmesh::{CoreKind, Picos, Runtime};
 
 const KEY: [u8; 32] = [9; 32];
 
@@ -11,7 +11,7 @@ const KEY: [u8; 32] = [9; 32];
 fn workers() -> Runtime {
     Runtime::builder()
         .cores([CoreKind::Cpu, CoreKind::CpuBulk])
-        .inline_limit(Bytes(0))
+        .inline_limit(Picos(0))
         .build()
         .unwrap()
 }

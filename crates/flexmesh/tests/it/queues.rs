@@ -1,4 +1,4 @@
-use flexmesh::{Bytes, Cipher, CoreKind, Opener, Order, Policy, Runtime, SetupError};
+use flexmesh::{Bytes, Cipher, CoreKind, Opener, Order, Picos, Policy, Runtime, SetupError};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
@@ -116,7 +116,7 @@ fn warm_burst_path_neither_allocates_nor_moves_a_message() {
 fn idle_worker_sleeps() {
     // No other test has this many workers, so the last one's name is unique.
     let runtime =
-        Runtime::builder().cores([CoreKind::Cpu; 8]).inline_limit(Bytes(0)).build().unwrap();
+        Runtime::builder().cores([CoreKind::Cpu; 8]).inline_limit(Picos(0)).build().unwrap();
     let channel = runtime.channel(Cipher::RoccaS, &KEY).unwrap();
     let mut queue = runtime.queue(1, Order::Any);
     queue.submit(&mut vec![channel.seal_request(runtime.buffer(b""), b"")]);

@@ -4,9 +4,11 @@ mod feed;
 mod payloads;
 mod sender;
 
+use std::thread;
+
 use anyhow::ensure;
 use flexmesh::{Builder, Cipher, CoreKind};
-use flexmesh_model::{CoreSet, Profile, Recorder, Sink};
+use flexmesh_model::{CoreSet, Profile, Recorder, Sink, SinkThread};
 use flexmesh_trace::Workload;
 use flexmesh_types::{BitRate, Bytes, Nanos, Picos};
 use itertools::Itertools;
@@ -41,11 +43,11 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
     );
     let policy = args.policy.build(|| balanced_thresholds(cipher, &cores, &survey.sizes))?;
     let depth = args.depth.map_or(Builder::DEFAULT_DEPTH, usize::from);
-    let runtime = cpu_args::builder(&cores)
-        .policy(policy.clone())
-        .depth(depth)
-        .build()
-        .map_err(wrong_usage)?;
+    // Without --cores the library runs as it comes, and the sender serves cheap requests itself.
+    let sender_is_core = args.cores.is_empty();
+    let builder = if sender_is_core { Builder::default() } else { cpu_args::builder(&cores) };
+    let runtime = builder.policy(policy.clone()).depth(depth).build().map_err(wrong_usage)?;
+    let cores = [vec![CoreKind::Cpu; sender_is_core.into()], cores].concat();
     if span > LONG {
         print::remark(
             "note",
@@ -54,15 +56,22 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
     }
 
     let mut payloads = Payloads::new(&runtime, cipher, survey.sizes.requests())?;
-    let mut recorder = Recorder::new(cores.len(), log);
-    let pace =
-        Sender::new(&runtime, &mut payloads, &mut recorder).send(Feed::preloaded(workload)?)?;
+    let feed = Feed::preloaded(workload)?;
+    let (pace, mut metrics) = thread::scope(|scope| {
+        let mut sink = SinkThread::spawn(scope, Recorder::new(cores.len(), log));
+        let pace = Sender::new(&runtime, sender_is_core, &mut payloads, &mut sink).send(feed)?;
+        anyhow::Ok((pace, sink.into_metrics()))
+    })?;
     let (checked, wrong) = payloads.check_samples();
 
     // Requests of one batch overlap, so only the runtime knows how long a core was busy.
-    let mut metrics = recorder.into_metrics();
-    for (core, stats) in metrics.cores.iter_mut().zip(runtime.stats().cores) {
-        core.busy = stats.busy.to_picos().unwrap_or(Picos::MAX);
+    let stats = runtime.stats();
+    let busy = sender_is_core
+        .then_some(stats.inline_busy)
+        .into_iter()
+        .chain(stats.cores.iter().map(|core| core.busy));
+    for (core, busy) in metrics.cores.iter_mut().zip(busy) {
+        core.busy = busy.to_picos().unwrap_or(Picos::MAX);
     }
     let seconds_each =
         metrics.cores.iter().map(|core| core.busy.seconds()).sum::<f64>() / cores.len() as f64;
@@ -79,6 +88,7 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
         real_time: Some(RealTime {
             failed: pace.failed + wrong,
             checked,
+            sender_is_core,
             kept_pace: pace.late * 100 <= metrics.requests,
             sent_late: pace.late,
             sender_lag_ns: InNanos(pace.longest_lag),

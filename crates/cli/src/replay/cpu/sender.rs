@@ -12,6 +12,7 @@ use super::{feed::Feed, payloads::Payloads};
 
 const BURST: usize = 128;
 const IN_FLIGHT_PER_CORE: usize = 512;
+const RECORDED_AT_ONCE: usize = 2048;
 const BYTES_IN_FLIGHT: Bytes = Bytes(256 << 20);
 /// A request that is submitted this long after its time is late.
 const LATE: Picos = Picos(100_000_000);
@@ -28,6 +29,8 @@ pub struct Pace {
 
 pub struct Sender<'a, S> {
     runtime: &'a Runtime,
+    /// Whether it counts as core 0, before the workers.
+    is_core: bool,
     payloads: &'a mut Payloads,
     sink: &'a mut S,
     queue: Queue,
@@ -43,10 +46,16 @@ pub struct Sender<'a, S> {
 }
 
 impl<'a, S: Sink> Sender<'a, S> {
-    pub fn new(runtime: &'a Runtime, payloads: &'a mut Payloads, sink: &'a mut S) -> Self {
+    pub fn new(
+        runtime: &'a Runtime,
+        is_core: bool,
+        payloads: &'a mut Payloads,
+        sink: &'a mut S,
+    ) -> Self {
         Self {
             queue: runtime.queue(IN_FLIGHT_PER_CORE * runtime.stats().cores.len(), Order::Any),
             runtime,
+            is_core,
             payloads,
             sink,
             burst: Vec::new(),
@@ -70,11 +79,13 @@ impl<'a, S: Sink> Sender<'a, S> {
             let pause =
                 feed.peek()?.map(|next| picos(next.arrival).0.saturating_sub((now + OVERSLEEP).0));
             match (self.queue.outstanding(), pause) {
-                (0, None) => return Ok(self.pace),
+                (0, None) => break,
                 (0, Some(pause @ 1..)) => thread::sleep(Duration::from_nanos(pause / 1000)),
                 _ => thread::yield_now(),
             }
         }
+        self.sink.take(&mut self.events);
+        Ok(self.pace)
     }
 
     fn submit_due(&mut self, feed: &mut Feed, now: Picos) -> Result<usize, Error> {
@@ -113,13 +124,16 @@ impl<'a, S: Sink> Sender<'a, S> {
                 Ok(sealed) => self.payloads.take_back(&job, sealed),
                 Err(_) => self.pace.failed += 1,
             }
-            let core = service.core.expect("the cores get every request").into();
+            let core =
+                service.core.map_or(0, |worker| usize::from(worker) + usize::from(self.is_core));
             let (start, finish) =
                 (self.since_origin(service.start), self.since_origin(service.finish));
             self.events.finishes.push(Served { job, core, start, finish });
         }
         self.done = done;
-        self.sink.take(&mut self.events);
+        if self.events.finishes.len() >= RECORDED_AT_ONCE {
+            self.sink.take(&mut self.events);
+        }
         count
     }
 
