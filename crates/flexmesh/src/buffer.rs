@@ -1,5 +1,5 @@
 use std::{
-    fmt, mem,
+    fmt,
     ops::{Deref, DerefMut},
     sync::Arc,
 };
@@ -7,19 +7,15 @@ use std::{
 use flexmesh_cipher::MAX_TAG_LEN;
 use zeroize::Zeroize;
 
-use crate::pool::Pool;
+use crate::pool::{Pool, Slot};
 
 /// An owned message with room before it for headers and after it for a tag.
 ///
 /// It comes from [`Runtime::buffer`](crate::Runtime::buffer), reads and writes as a byte slice,
 /// and returns to its pool when dropped. It grows as needed, and never shows an earlier owner's data.
-/// Like a `Vec` past its own limit, it panics rather than grow past 4 GiB.
 pub struct Buffer {
-    /// As long as this owner has ever made it.
-    storage: Vec<u8>,
-    /// Short, because requests carry buffers by value between cores.
-    start: u32,
-    end: u32,
+    /// Absent only while the buffer is dropped.
+    slot: Option<Box<Slot>>,
     pool: Arc<Pool>,
 }
 
@@ -30,31 +26,28 @@ impl Buffer {
 
     #[inline]
     pub(crate) fn new(pool: &Arc<Pool>, capacity: usize) -> Self {
-        let mut storage = pool.take(capacity.saturating_add(Self::HEADROOM + MAX_TAG_LEN));
-        storage.extend_from_slice(&[0; Self::HEADROOM]);
-        Self {
-            storage,
-            start: offset(Self::HEADROOM),
-            end: offset(Self::HEADROOM),
-            pool: pool.clone(),
-        }
+        let mut slot = pool.take(capacity.saturating_add(Self::HEADROOM + MAX_TAG_LEN));
+        slot.bytes.extend_from_slice(&[0; Self::HEADROOM]);
+        (slot.start, slot.end) = (Self::HEADROOM, Self::HEADROOM);
+        Self { slot: Some(slot), pool: pool.clone() }
     }
 
     /// Appends `bytes`.
     #[inline]
     pub fn extend_from_slice(&mut self, bytes: &[u8]) {
-        self.storage.truncate(self.end as usize);
-        self.storage.extend_from_slice(bytes);
-        self.end = offset(self.storage.len());
+        let slot = self.slot_mut();
+        slot.bytes.truncate(slot.end);
+        slot.bytes.extend_from_slice(bytes);
+        slot.end = slot.bytes.len();
     }
 
     /// Puts `header` before the message.
     #[inline]
     pub fn prepend(&mut self, header: &[u8]) {
-        if header.len() > self.start as usize {
+        if header.len() > self.slot().start {
             self.make_headroom(header.len());
         }
-        self.start -= offset(header.len());
+        self.slot_mut().start -= header.len();
         self[..header.len()].copy_from_slice(header);
     }
 
@@ -65,42 +58,49 @@ impl Buffer {
     #[inline]
     pub fn advance(&mut self, count: usize) {
         assert!(count <= self.len(), "cannot advance past the end of the buffer");
-        self.start += offset(count);
+        self.slot_mut().start += count;
     }
 
     /// Sets the length, say to receive into it. Added bytes are zeros, or what this buffer had
     /// there before it shrank, so reusing one costs nothing.
     #[inline]
     pub fn resize(&mut self, len: usize) {
-        let end = len.saturating_add(self.start as usize);
-        self.end = offset(end);
-        if end > self.storage.len() {
-            self.storage.resize(end, 0);
+        let slot = self.slot_mut();
+        let end = slot.start.saturating_add(len);
+        if end > slot.bytes.len() {
+            slot.bytes.resize(end, 0);
         }
+        slot.end = end;
     }
 
     #[cold]
     pub(crate) fn wipe(&mut self) {
-        self.storage.as_mut_slice().zeroize();
+        self.slot_mut().bytes.as_mut_slice().zeroize();
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self) -> &Slot {
+        self.slot.as_ref().expect("a live buffer has its slot")
+    }
+
+    #[inline]
+    pub(crate) fn slot_mut(&mut self) -> &mut Slot {
+        self.slot.as_mut().expect("a live buffer has its slot")
     }
 
     #[cold]
     fn make_headroom(&mut self, more: usize) {
-        self.end = offset(self.end as usize + more);
-        self.start += offset(more);
-        self.storage.splice(..0, std::iter::repeat_n(0, more));
+        let slot = self.slot_mut();
+        slot.bytes.splice(..0, std::iter::repeat_n(0, more));
+        slot.start += more;
+        slot.end += more;
     }
-}
-
-#[inline]
-fn offset(bytes: usize) -> u32 {
-    bytes.try_into().expect("a buffer is shorter than 4 GiB")
 }
 
 impl Drop for Buffer {
     #[inline]
     fn drop(&mut self) {
-        self.pool.give_back(mem::take(&mut self.storage));
+        self.slot.take().into_iter().for_each(|slot| self.pool.give_back(slot));
     }
 }
 
@@ -109,14 +109,16 @@ impl Deref for Buffer {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        &self.storage[self.start as usize..self.end as usize]
+        let Slot { bytes, start, end, .. } = self.slot();
+        &bytes[*start..*end]
     }
 }
 
 impl DerefMut for Buffer {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.storage[self.start as usize..self.end as usize]
+        let Slot { bytes, start, end, .. } = self.slot_mut();
+        &mut bytes[*start..*end]
     }
 }
 

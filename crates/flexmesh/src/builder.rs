@@ -123,8 +123,8 @@ impl Builder {
     ///
     /// - while the runtime is idle, a burst of up to this estimated time, 10 us by default, which is
     ///   about what waking a worker costs;
-    /// - under the `match` policy, any request of up to 400 ns, or this limit if it is less, which
-    ///   is about what passing a request between two CPUs' caches costs.
+    /// - under the `match` policy, any request of up to this time whose cipher is quicker than
+    ///   passing it to another CPU's cache and back, taken as 400 ns and 0.1 ns a byte.
     ///
     /// 0 sends everything to the cores.
     pub fn inline_limit(mut self, limit: Picos) -> Self {

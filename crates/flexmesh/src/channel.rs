@@ -51,12 +51,16 @@ impl Usage {
     /// The next sequence number, if the limit leaves room for a message of `len` bytes.
     #[inline]
     fn claim(&self, len: usize) -> Result<u64, Error> {
-        let add = |used: &AtomicU64, more: u64, limit: u64| {
-            let within = |used: u64| used.checked_add(more).filter(|&sum| sum <= limit);
-            used.fetch_update(Relaxed, Relaxed, within).map_err(|_| Error::UsageLimit)
-        };
-        add(&self.bytes, len as u64, self.limit.bytes)?;
-        add(&self.messages, 1, self.limit.messages)
+        // The counts run on past the limit, but would take years of refusals to wrap.
+        let len = len as u64;
+        let has_bytes = self.limit.bytes == u64::MAX
+            || self.bytes.fetch_add(len, Relaxed) + len <= self.limit.bytes;
+        let sequence = self.messages.fetch_add(1, Relaxed);
+        if has_bytes && sequence < self.limit.messages {
+            Ok(sequence)
+        } else {
+            Err(Error::UsageLimit)
+        }
     }
 }
 
@@ -92,7 +96,7 @@ impl Channel {
     }
 
     /// [`Self::seal`] as a request for a [`Queue`](crate::Queue). It takes its sequence number now.
-    #[inline]
+    #[inline(always)]
     pub fn seal_request(&self, message: Buffer, associated: &[u8]) -> Request {
         let sequence = self.usage.claim(message.len() + associated.len());
         let nonce = sequence.map(|sequence| self.key.counted_nonce(sequence));
@@ -161,7 +165,7 @@ impl Opener {
     }
 
     /// [`Self::open`] as a request for a [`Queue`](crate::Queue).
-    #[inline]
+    #[inline(always)]
     pub fn open_request(&self, mut sealed: Buffer, associated: &[u8]) -> Request {
         let nonce = Self::sequence_of(&sealed).map(|sequence| self.key.counted_nonce(sequence));
         sealed.advance(SEQUENCE_LEN.min(sealed.len()));

@@ -10,6 +10,9 @@ use crate::Cipher;
 
 /// The fixed cost of a request, as the bytes that take as long.
 const OVERHEAD: usize = 256;
+/// About what it costs the submitter to pass a request to another CPU's cache and get it back.
+const HAND_OVER: Picos = Picos(400_000);
+const HAND_OVER_PER_BYTE: Picos = Picos(100);
 const PROBE: usize = 8192;
 
 /// A cipher's time for each byte. Ciphers differ sixtyfold, and CPUs without AES by more.
@@ -26,6 +29,14 @@ impl Cost {
     #[inline]
     pub fn for_bytes(self, bytes: usize) -> Picos {
         Picos(self.0.0.saturating_mul((bytes + OVERHEAD) as u64))
+    }
+
+    /// The most work that is still quicker to do than to hand over.
+    pub fn break_even(self) -> Picos {
+        match self.0.0.saturating_sub(HAND_OVER_PER_BYTE.0) {
+            0 => Picos::MAX,
+            saved_per_byte => Picos(HAND_OVER.0 / saved_per_byte * self.0.0),
+        }
     }
 
     fn measure(cipher: Cipher) -> Self {

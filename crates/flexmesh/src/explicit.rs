@@ -28,7 +28,7 @@ impl Runtime {
 
 impl ExplicitKey {
     /// A request to seal `message` with a nonce that the caller vouches has not been used.
-    #[inline]
+    #[inline(always)]
     pub fn seal_with_explicit_nonce(
         &self,
         nonce: &[u8],
@@ -39,7 +39,7 @@ impl ExplicitKey {
     }
 
     /// A request to open a ciphertext followed by its tag.
-    #[inline]
+    #[inline(always)]
     pub fn open_with_explicit_nonce(
         &self,
         nonce: &[u8],
@@ -49,7 +49,7 @@ impl ExplicitKey {
         Request::new(&self.0, Direction::Open, self.padded(nonce), associated, sealed)
     }
 
-    #[inline]
+    #[inline(always)]
     fn padded(&self, nonce: &[u8]) -> Result<Nonce, Error> {
         if nonce.len() != self.0.key.cipher().nonce_len() {
             return Err(Error::NonceLength);

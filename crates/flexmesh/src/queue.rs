@@ -11,7 +11,7 @@ use flexmesh_scheduler::ReorderBuffer;
 
 use crate::{
     Completion, Request, Runtime,
-    engine::{Finished, PortId},
+    engine::{Finished, Inline, PortId},
     request::Stamp,
 };
 
@@ -35,10 +35,13 @@ pub struct Queue {
     has_finished: Arc<AtomicBool>,
     /// Finished, and taken from the port or run inline.
     finished: Finished,
+    /// Run inline, and older than all other outstanding requests.
+    in_order: Finished,
     reorder: Option<ReorderBuffer<Completion>>,
     capacity: usize,
     outstanding: usize,
-    submitted: u64,
+    /// How many requests have been stamped.
+    numbered: u64,
 }
 
 impl Queue {
@@ -50,10 +53,11 @@ impl Queue {
             runtime,
             has_finished,
             finished: Finished::default(),
+            in_order: Finished::default(),
             reorder: (order == Order::PerFlow).then(ReorderBuffer::default),
             capacity,
             outstanding: 0,
-            submitted: 0,
+            numbered: 0,
         }
     }
 
@@ -77,32 +81,34 @@ impl Queue {
             return 0;
         }
         let engine = self.runtime.engine();
-        let (now, first) = (engine.now(), self.submitted);
-        for request in &mut burst[..count] {
-            request.stamp =
-                Stamp { submitted: now, port: self.port, number: self.submitted as u32 };
-            self.submitted += 1;
-            if let Some(reorder) = &mut self.reorder {
-                reorder.arrive(request.flow);
+        let (now, accepted) = (engine.now(), &mut burst[..count]);
+        let choice = engine.choose_inline(accepted);
+        // With nothing else outstanding, a burst that runs here cannot get out of order.
+        let is_in_order = choice == Inline::All && self.outstanding == self.in_order.len();
+        if !is_in_order {
+            for request in accepted.iter_mut() {
+                request.particulars_mut().stamp =
+                    Stamp { submitted: now, port: self.port, number: self.numbered };
+                self.numbered += 1;
+                self.reorder
+                    .iter_mut()
+                    .for_each(|reorder| reorder.arrive(request.particulars().flow));
             }
         }
-        let allowance = engine.inline_allowance(&burst[..count]);
-        let light =
-            itertools::partition(&mut burst[..count], |request| request.work() <= allowance);
-        if light < count {
-            // Partitioning may have shuffled them.
-            burst[light..count]
-                .sort_unstable_by_key(|request| request.stamp.number.wrapping_sub(first as u32));
-            engine.lock().accept(burst.drain(light..count), now);
+        let mut light = count;
+        if let Inline::Cheap { limit } = choice {
+            let heavy = burst.extract_if(..count, |request| !request.is_cheap(limit));
+            engine.lock().accept(heavy.inspect(|_| light -= 1), now);
         }
         if light > 0 {
             let (service, mut state) = engine.run_inline(&mut burst[..light], now);
             state.ports.collect(self.port, &mut self.finished, None);
             drop(state);
+            let finished = if is_in_order { &mut self.in_order } else { &mut self.finished };
             if light == burst.len() {
-                self.finished.push_all(burst, service);
+                finished.push_all(burst, service);
             } else {
-                self.finished.push(burst.drain(..light), service);
+                finished.push(burst.drain(..light), service);
             }
         }
         self.outstanding += count;
@@ -115,13 +121,13 @@ impl Queue {
             self.runtime.engine().lock().ports.collect(self.port, &mut self.finished, None);
         }
         let before = completions.len();
+        self.in_order.drain(|request, service| completions.push(request.complete(service)));
         match &mut self.reorder {
             None => {
                 self.finished.drain(|request, service| completions.push(request.complete(service)))
             }
             Some(reorder) => self.finished.drain(|request, service| {
-                let behind = (self.submitted as u32).wrapping_sub(request.stamp.number);
-                let number = self.submitted - u64::from(behind);
+                let number = request.particulars().stamp.number;
                 reorder.finish(number, request.complete(service), |next| completions.push(next));
             }),
         }

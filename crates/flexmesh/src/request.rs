@@ -9,7 +9,7 @@ use std::{
 use flexmesh_cipher::{Direction, Key, MAX_NONCE_LEN, Operation};
 use flexmesh_types::{Bytes, FlowId, Nanos, Picos};
 
-use crate::{Buffer, Error, cost::Cost, engine::PortId};
+use crate::{Buffer, Error, cost::Cost, engine::PortId, pool::Slot};
 
 /// Padded with zeros past the cipher's length.
 pub(crate) type Nonce = [u8; MAX_NONCE_LEN];
@@ -22,6 +22,7 @@ pub(crate) struct SharedKey {
     /// For a channel, the nonce of message 0.
     first_nonce: Option<Nonce>,
     cost: Cost,
+    break_even: Picos,
     flow: FlowId,
 }
 
@@ -30,7 +31,8 @@ impl SharedKey {
         // The upper half, so that they do not meet the small numbers that callers choose.
         static NEXT_FLOW: AtomicU64 = AtomicU64::new(1 << 63);
         let flow = FlowId(NEXT_FLOW.fetch_add(1, Ordering::Relaxed));
-        Arc::new(Self { cost: Cost::of(key.cipher()), key, first_nonce, flow })
+        let cost = Cost::of(key.cipher());
+        Arc::new(Self { cost, break_even: cost.break_even(), key, first_nonce, flow })
     }
 
     /// The nonce of a channel's message number `sequence`.
@@ -59,30 +61,36 @@ fn leading_word(nonce: &Nonce) -> u64 {
 pub(crate) struct Stamp {
     pub submitted: Nanos,
     pub port: PortId,
-    /// Its place among the queue's requests, modulo 2^32.
-    pub number: u32,
+    /// Its place among the queue's requests.
+    pub number: u64,
 }
 
 /// One message to seal or open, for a [`Queue`](crate::Queue).
 ///
-/// Making one never fails. If it cannot be served, its [`Completion`] has the error.
+/// It is moved, never shared, so it ends exactly once. Making one never fails. If it cannot be served, its [`Completion`] has the error.
 #[must_use = "a request does nothing until it is submitted"]
 pub struct Request {
     /// The associated data, then the message, then the tag.
     buffer: Buffer,
     key: Arc<SharedKey>,
+}
+
+/// The rest of a request. It rides in the buffer's slot, so that it is never moved.
+#[derive(Default)]
+pub(crate) struct Particulars {
     nonce: Nonce,
-    pub(crate) stamp: Stamp,
+    pub stamp: Stamp,
     token: u64,
-    pub(crate) flow: FlowId,
-    associated_len: u32,
-    direction: Direction,
+    pub flow: FlowId,
+    /// The length of the plaintext.
+    pub size: Bytes,
+    /// About how long a CPU takes over it.
+    pub work: Picos,
+    associated_len: usize,
+    opens: bool,
     refusal: Option<Error>,
     authentic: bool,
 }
-
-// It is moved, never shared, so it ends exactly once. Past this size each move is a call to `memcpy`.
-const _: () = assert!(size_of::<Request>() <= 128);
 
 /// The outcome of a [`Request`].
 #[derive(Debug)]
@@ -114,14 +122,14 @@ impl Request {
     /// Attaches a number of the caller's, which comes back in the [`Completion`].
     #[inline]
     pub fn with_token(mut self, token: u64) -> Self {
-        self.token = token;
+        self.particulars_mut().token = token;
         self
     }
 
     /// Sets the flow that ordering and rank functions see. By default each key is one flow.
     #[inline]
     pub fn in_flow(mut self, flow: FlowId) -> Self {
-        self.flow = flow;
+        self.particulars_mut().flow = flow;
         self
     }
 
@@ -138,93 +146,96 @@ impl Request {
         if direction == Direction::Seal {
             buffer.resize(buffer.len() + tag_len);
         }
-        let refusal = match buffer.len().checked_sub(tag_len) {
+        let size = buffer.len().checked_sub(tag_len);
+        let refusal = match size {
             None => Some(Error::NotAuthentic),
-            Some(len) if len + associated.len() > Self::MAX_LEN => Some(Error::TooLong),
+            Some(size) if size + associated.len() > Self::MAX_LEN => Some(Error::TooLong),
             Some(_) => nonce.err(),
         };
-        let associated = if refusal.is_none() { associated } else { &[] };
-        if !associated.is_empty() {
+        if refusal.is_none() && !associated.is_empty() {
             buffer.prepend(associated);
         }
-        Self {
-            buffer,
-            key: key.clone(),
+        buffer.slot_mut().particulars = Particulars {
             nonce: nonce.unwrap_or_default(),
-            stamp: Stamp::default(),
-            token: 0,
             flow: key.flow,
-            associated_len: associated.len() as u32,
-            direction,
+            size: Bytes(size.unwrap_or(0) as u64),
+            work: key.cost.for_bytes(buffer.len()),
+            associated_len: associated.len(),
+            opens: direction == Direction::Open,
             refusal,
-            authentic: false,
-        }
+            ..Particulars::default()
+        };
+        Self { buffer, key: key.clone() }
     }
 
-    /// The length of the plaintext.
     #[inline]
-    pub(crate) fn size(&self) -> Bytes {
-        let around = self.associated_len as usize + self.key.key.cipher().tag_len();
-        Bytes(self.buffer.len().saturating_sub(around) as u64)
+    pub(crate) fn particulars(&self) -> &Particulars {
+        &self.buffer.slot().particulars
     }
 
-    /// About how long a CPU takes over it.
     #[inline]
-    pub(crate) fn work(&self) -> Picos {
-        self.key.cost.for_bytes(self.buffer.len())
+    pub(crate) fn particulars_mut(&mut self) -> &mut Particulars {
+        &mut self.buffer.slot_mut().particulars
+    }
+
+    /// Whether it is quicker to do than to hand over, and within `limit`.
+    #[inline]
+    pub(crate) fn is_cheap(&self, limit: Picos) -> bool {
+        self.particulars().work <= limit.min(self.key.break_even)
     }
 
     pub(crate) fn refuse(&mut self, error: Error) {
-        self.refusal.get_or_insert(error);
+        self.particulars_mut().refusal.get_or_insert(error);
     }
 
+    /// Why it failed, once it has been served.
     #[inline]
-    pub(crate) fn succeeded(&self) -> bool {
-        self.refusal.is_none() && self.authentic
+    pub(crate) fn error(&self) -> Option<Error> {
+        let Particulars { refusal, authentic, .. } = *self.particulars();
+        refusal.or((!authentic).then_some(Error::NotAuthentic))
     }
 
     /// What a core has to do, unless the request has been refused.
     #[inline]
     pub(crate) fn operation(&mut self) -> Option<Operation<'_>> {
-        if self.refusal.is_some() {
+        let Slot { bytes, start, end, particulars } = self.buffer.slot_mut();
+        if particulars.refusal.is_some() {
             return None;
         }
-        let (key, cipher) = (&self.key.key, self.key.key.cipher());
-        let (associated, rest) = self.buffer.split_at_mut(self.associated_len as usize);
-        let (message, tag) = rest.split_at_mut(rest.len() - cipher.tag_len());
-        let (direction, nonce) = (self.direction, &self.nonce[..cipher.nonce_len()]);
+        let (associated, rest) = bytes[*start..*end].split_at_mut(particulars.associated_len);
+        let (message, tag) = rest.split_at_mut(particulars.size.0 as usize);
         Some(Operation {
-            key,
-            direction,
-            nonce,
+            key: &self.key.key,
+            direction: if particulars.opens { Direction::Open } else { Direction::Seal },
+            nonce: &particulars.nonce[..self.key.key.cipher().nonce_len()],
             associated,
             message,
             tag,
-            authentic: &mut self.authentic,
+            authentic: &mut particulars.authentic,
         })
     }
 
     #[inline(always)]
-    pub(crate) fn complete(self, service: Service) -> Completion {
-        let (succeeded, size) = (self.succeeded(), self.size());
-        let mut buffer = self.buffer;
-        if !succeeded {
-            buffer.wipe();
-            let error = self.refusal.unwrap_or(Error::NotAuthentic);
-            return Completion { token: self.token, result: Err(error), service };
+    pub(crate) fn complete(mut self, service: Service) -> Completion {
+        let Particulars { token, size, associated_len, opens, ref nonce, .. } = *self.particulars();
+        let sequence = self.key.sequence_of(nonce);
+        if let Some(error) = self.error() {
+            self.buffer.wipe();
+            return Completion { token, result: Err(error), service };
         }
-        buffer.advance(self.associated_len as usize);
-        if self.direction == Direction::Open {
-            buffer.resize(size.0 as usize);
-        } else if let Some(sequence) = self.key.sequence_of(&self.nonce) {
-            buffer.prepend(&sequence.to_be_bytes());
+        self.buffer.advance(associated_len);
+        if opens {
+            self.buffer.resize(size.0 as usize);
+        } else if let Some(sequence) = sequence {
+            self.buffer.prepend(&sequence.to_be_bytes());
         }
-        Completion { token: self.token, result: Ok(buffer), service }
+        Completion { token, result: Ok(self.buffer), service }
     }
 }
 
 impl fmt::Debug for Request {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Request({:?} {}, token {})", self.direction, self.size(), self.token)
+        let Particulars { size, token, .. } = self.particulars();
+        write!(f, "Request({size}, token {token})")
     }
 }

@@ -5,7 +5,9 @@ use flexmesh_types::Nanos;
 
 use crate::{
     Buffer, Builder, Channel, Cipher, CoreKind, Error, Header, Opener, Order, Queue, Request,
-    SetupError, Stats, engine::Engine, pool::Pool,
+    SetupError, Stats,
+    engine::{Engine, Inline},
+    pool::Pool,
 };
 
 /// A scheduler and its cores. Clones are handles to the same one.
@@ -81,7 +83,7 @@ impl Runtime {
     pub async fn run(&self, mut request: Request) -> Result<Buffer, Error> {
         // A loop of requests that run at once must still let other tasks in.
         tokio::task::coop::consume_budget().await;
-        if request.work() <= self.engine().inline_allowance(slice::from_ref(&request)) {
+        if self.engine().choose_inline(slice::from_ref(&request)) == Inline::All {
             let service = self.engine().run_inline(slice::from_mut(&mut request), self.now()).0;
             return request.complete(service).result;
         }

@@ -31,6 +31,14 @@ fn replay_serves_each_request_once_after_its_time_and_checks_a_sample() {
 }
 
 #[test]
+fn by_default_the_sender_is_a_core_too() {
+    let report = Folder::new().with_copy("iot.csv", SAMPLE).json("replay iot.csv --backend cpu");
+    assert_eq!((&report["sender_is_core"], &report["failed"]), (&json!(true), &json!(0)));
+    let served = report["per_core"].as_array().unwrap().iter().map(|core| number(core, "requests"));
+    assert_eq!(served.sum::<f64>(), 5000.0);
+}
+
+#[test]
 fn impossible_pace_is_reported() {
     let folder = Folder::new().with_copy("iot.csv", SAMPLE);
     let run =

@@ -14,6 +14,10 @@ impl Finished {
         self.runs.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.requests.len()
+    }
+
     pub fn push(&mut self, run: impl ExactSizeIterator<Item = Request>, service: Service) {
         self.runs.push((run.len(), service));
         self.requests.extend(run);

@@ -28,8 +28,6 @@ use tokio::sync::watch;
 
 use crate::{Builder, CoreKind, Error, Request, Service, SetupError, Stats};
 
-/// About what it costs to pass a request to another CPU and back.
-const HAND_OVER: Picos = Picos(400_000);
 /// Outlasts a usual turn under the lock, which is far shorter than a sleep and a wake-up.
 const LOCK_SPINS: usize = 400;
 
@@ -47,6 +45,16 @@ pub(crate) fn run_ciphers(batch: &mut [Request]) {
         [only] => only.operation().into_iter().for_each(|operation| operation.run()),
         _ => flexmesh_cipher::run_all(batch.iter_mut().filter_map(|request| request.operation())),
     }
+}
+
+/// Which requests of a burst run on the caller's thread.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Inline {
+    All,
+    /// Those that pass [`Request::is_cheap`], which may be none.
+    Cheap {
+        limit: Picos,
+    },
 }
 
 pub(crate) struct Engine {
@@ -87,22 +95,16 @@ impl Engine {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The most work that a request of this burst may have to run on the caller's thread.
-    pub fn inline_allowance(&self, burst: &[Request]) -> Picos {
+    pub fn choose_inline(&self, burst: &[Request]) -> Inline {
         let limit = self.settings.inline_limit;
-        let bypass = if self.allows_bypass.load(Ordering::Relaxed) {
-            limit.min(HAND_OVER)
+        let bypass = if self.allows_bypass.load(Ordering::Relaxed) { limit } else { Picos(0) };
+        let spend = |left: u64, request: &Request| left.checked_sub(request.particulars().work.0);
+        let is_quicker_than_waking =
+            || burst.iter().try_fold(limit.0, spend).is_some() && self.lock().is_idle();
+        if burst.iter().all(|request| request.is_cheap(bypass)) || is_quicker_than_waking() {
+            Inline::All
         } else {
-            Picos(0)
-        };
-        let spend = |left: u64, request: &Request| left.checked_sub(request.work().0);
-        let is_small = burst.iter().try_fold(limit.0, spend).is_some();
-        // Where all of it bypasses anyway, the lock is spared.
-        if is_small && burst.iter().any(|request| request.work() > bypass) && self.lock().is_idle()
-        {
-            limit
-        } else {
-            bypass
+            Inline::Cheap { limit: bypass }
         }
     }
 

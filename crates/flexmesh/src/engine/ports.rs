@@ -74,15 +74,15 @@ impl Ports {
     /// Hands each request of `batch` to its port, and adds to `wakers` whom to tell once the lock
     /// is released.
     pub fn deliver(&mut self, batch: &mut Vec<Request>, service: Service, wakers: &mut Vec<Waker>) {
-        let (first, count) = (batch[0].stamp.port, batch.len());
-        if batch.iter().all(|request| request.stamp.port == first) {
+        let (first, count) = (batch[0].particulars().stamp.port, batch.len());
+        if batch.iter().all(|request| request.particulars().stamp.port == first) {
             wakers
                 .extend(self.hand_over(first, count, |finished| finished.push_all(batch, service)));
             // Only a closed port leaves any.
             return batch.clear();
         }
         for request in batch.drain(..) {
-            let id = request.stamp.port;
+            let id = request.particulars().stamp.port;
             wakers.extend(
                 self.hand_over(id, 1, |finished| finished.push([request].into_iter(), service)),
             );
@@ -106,11 +106,11 @@ impl Ports {
     }
 
     pub fn hold_back(&mut self, request: Request) {
-        let Slot { port, references } = &mut self.slots[request.stamp.port as usize];
+        let Slot { port, references } = &mut self.slots[request.particulars().stamp.port as usize];
         let held_back = &mut port.as_mut().expect("its queue keeps a port open").held_back;
         if held_back.is_empty() {
             *references += 1;
-            self.turns.push_back(request.stamp.port);
+            self.turns.push_back(request.particulars().stamp.port);
         }
         held_back.push_back(request);
     }

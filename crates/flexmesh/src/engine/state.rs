@@ -6,7 +6,9 @@ use flexmesh_scheduler::{Core, Dispatch, Policy, Scheduler};
 use flexmesh_types::{Nanos, Picos};
 
 use super::{ports::Ports, worker::Doorbell};
-use crate::{CoreKind, CoreStats, Error, Request, Service, SetupError, Stats};
+use crate::{
+    CoreKind, CoreStats, Error, Request, Service, SetupError, Stats, request::Particulars,
+};
 
 const DAY: Nanos = Nanos(86_400_000_000_000);
 
@@ -85,10 +87,12 @@ impl State {
         self.scheduler.finish_many(core, batch.len());
         let stats = &mut self.workers[core].stats;
         stats.requests += batch.len() as u64;
-        stats.bytes += batch.iter().map(Request::size).sum();
+        stats.bytes += batch.iter().map(|request| request.particulars().size).sum();
         stats.busy += service.finish - service.start;
-        for burst in batch.chunk_by(|a, b| a.stamp.submitted == b.stamp.submitted) {
-            self.record(burst, burst[0].stamp.submitted, service);
+        for burst in batch
+            .chunk_by(|a, b| a.particulars().stamp.submitted == b.particulars().stamp.submitted)
+        {
+            self.record(burst, burst[0].particulars().stamp.submitted, service);
         }
         self.ports.deliver(batch, service, wakers);
         while self.admitted < self.capacity
@@ -119,8 +123,8 @@ impl State {
         }
         self.totals.latency.add_many((service.finish - submitted).0, count);
         for request in burst {
-            self.totals.failed += u64::from(!request.succeeded());
-            self.totals.rank_bins[request.size().rank_bin()] += 1;
+            self.totals.failed += u64::from(request.error().is_some());
+            self.totals.rank_bins[request.particulars().size.rank_bin()] += 1;
         }
     }
 
@@ -181,7 +185,7 @@ impl State {
     fn refuse(&mut self, mut burst: Vec<Request>, now: Nanos) {
         for request in &mut burst {
             request.refuse(Error::ShutDown);
-            self.ports.refer_to(request.stamp.port);
+            self.ports.refer_to(request.particulars().stamp.port);
         }
         let service = Service { core: None, start: now, finish: now };
         self.record(&burst, now, service);
@@ -192,8 +196,9 @@ impl State {
     #[inline(always)]
     fn admit(&mut self, request: Request, time: Picos) {
         self.admitted += 1;
-        self.ports.refer_to(request.stamp.port);
-        self.scheduler.arrive(time, request.size(), request.flow, request);
+        let Particulars { stamp, size, flow, .. } = *request.particulars();
+        self.ports.refer_to(stamp.port);
+        self.scheduler.arrive(time, size, flow, request);
     }
 
     fn dispatch(&mut self, time: Picos) {

@@ -25,7 +25,7 @@ macro_rules! stalling {
     () => {{
         static GATE: Barrier = Barrier::new(2);
         let execute = |batch: &mut [Request]| {
-            if batch[0].flow == SPECIAL {
+            if batch[0].particulars().flow == SPECIAL {
                 GATE.wait();
             }
             run_ciphers(batch);
@@ -54,7 +54,7 @@ async fn outcomes(mut queue: Queue) -> Vec<(u64, Option<Error>)> {
 async fn panic_fails_its_batch_and_no_other() {
     let (runtime, channel) = start(Runtime::builder(), |batch| {
         run_ciphers(batch);
-        assert_ne!(batch[0].flow, SPECIAL);
+        assert_ne!(batch[0].particulars().flow, SPECIAL);
     });
     let outcomes = outcomes(submit(&runtime, &channel, &[1, 13, 2])).await;
     assert_eq!(outcomes, [(1, None), (13, Some(Error::WorkerPanicked)), (2, None)]);

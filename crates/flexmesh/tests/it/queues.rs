@@ -1,4 +1,7 @@
-use flexmesh::{Bytes, Cipher, CoreKind, Opener, Order, Picos, Policy, Runtime, SetupError};
+use flexmesh::{
+    Bytes, Cipher, CoreKind, FlowId, Opener, Order, Picos, Policy, Runtime, SetupError,
+};
+use flexmesh_cipher::RoccaSPath;
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
@@ -74,9 +77,31 @@ async fn new_threshold_moves_the_work_and_a_bad_one_changes_nothing() {
 }
 
 #[test]
+fn cheap_requests_of_a_burst_stay_with_the_caller_and_keep_their_flows_order() {
+    let runtime = Runtime::builder().inline_limit("1ms".parse().unwrap()).build().unwrap();
+    let channel = runtime.channel(Cipher::RoccaS, &KEY).unwrap();
+    let heavy = runtime.channel(Cipher::AsconAead128, &KEY).unwrap();
+    let request = |token: u64| match token % 2 {
+        0 => heavy.seal_request(runtime.buffer(&vec![0; 2_000_000]), b""),
+        _ => channel.seal_request(runtime.buffer(b""), b""),
+    };
+    let mut burst =
+        (0..8).map(|token| request(token).in_flow(FlowId(1)).with_token(token)).collect();
+    let mut done = Vec::new();
+    runtime.queue(8, Order::PerFlow).serve_blocking(&mut burst, &mut done);
+    assert!(done.iter().map(|completion| completion.token).eq(0..8));
+    assert!(done.iter().step_by(2).all(|completion| completion.service.core.is_some()));
+    // Without AES instructions even an empty message is worth handing over.
+    if RoccaSPath::fastest().to_string() != "portable" {
+        assert_eq!(runtime.stats().inline, 4);
+    }
+}
+
+#[test]
 fn many_threads_share_one_runtime() {
     let runtime = Runtime::builder().capacity(16.try_into().unwrap()).build().unwrap();
-    let channel = runtime.channel(Cipher::RoccaS, &KEY).unwrap();
+    // Slow enough that most requests go to a worker.
+    let channel = runtime.channel(Cipher::AsconAead128, &KEY).unwrap();
     let tasks = (0..2000_usize).map(|task| {
         let (runtime, channel) = (runtime.clone(), channel.clone());
         async move {
@@ -94,7 +119,13 @@ fn many_threads_share_one_runtime() {
 
 #[test]
 fn warm_burst_path_neither_allocates_nor_moves_a_message() {
-    let runtime = Runtime::builder().cores([CoreKind::Cpu]).build().unwrap();
+    for inline_limit in [Picos(0), Picos::MAX] {
+        let builder = Runtime::builder().cores([CoreKind::Cpu]).inline_limit(inline_limit);
+        assert_allocates_nothing(&builder.build().unwrap());
+    }
+}
+
+fn assert_allocates_nothing(runtime: &Runtime) {
     let channel = runtime.channel(Cipher::RoccaS, &KEY).unwrap();
     let mut queue = runtime.queue(64, Order::PerFlow);
     let (mut burst, mut done) = (Vec::new(), Vec::new());

@@ -65,16 +65,12 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
     let (checked, wrong) = payloads.check_samples();
 
     // Requests of one batch overlap, so only the runtime knows how long a core was busy.
-    let stats = runtime.stats();
-    let busy = sender_is_core
-        .then_some(stats.inline_busy)
-        .into_iter()
-        .chain(stats.cores.iter().map(|core| core.busy));
+    let workers = runtime.stats().cores.into_iter().map(|core| Picos(core.busy.0 * 1000));
+    let busy = sender_is_core.then_some(pace.busy).into_iter().chain(workers);
     for (core, busy) in metrics.cores.iter_mut().zip(busy) {
-        core.busy = busy.to_picos().unwrap_or(Picos::MAX);
+        core.busy = busy.min(metrics.last_finish);
     }
-    let seconds_each =
-        metrics.cores.iter().map(|core| core.busy.seconds()).sum::<f64>() / cores.len() as f64;
+    let busiest = metrics.cores.iter().map(|core| core.busy).fold(pace.busy, Picos::max);
     Ok(Run {
         profile: "measured".into(),
         cipher: cipher.to_string(),
@@ -82,7 +78,7 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
         area: cores.len() as f64,
         area_unit: "thread".into(),
         watts: None,
-        capacity: BitRate::of(metrics.bytes, seconds_each),
+        capacity: BitRate::of(metrics.bytes, busiest.seconds()),
         policy,
         depth,
         real_time: Some(RealTime {

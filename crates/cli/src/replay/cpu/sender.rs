@@ -25,6 +25,8 @@ pub struct Pace {
     pub failed: u64,
     pub late: u64,
     pub longest_lag: Picos,
+    /// How long the sender did anything but wait.
+    pub busy: Picos,
 }
 
 pub struct Sender<'a, S> {
@@ -74,6 +76,7 @@ impl<'a, S: Sink> Sender<'a, S> {
         loop {
             let now = self.since_origin(self.runtime.now());
             if self.submit_due(&mut feed, now)? + self.collect() > 0 {
+                self.pace.busy += self.since_origin(self.runtime.now()) - now;
                 continue;
             }
             let pause =
