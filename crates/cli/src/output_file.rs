@@ -5,9 +5,9 @@ use std::{
 };
 
 use anyhow::Context;
+use atomic_write_file::AtomicWriteFile;
 use flexmesh_trace::Source;
 use same_file::Handle;
-use tempfile::TempPath;
 
 use crate::usage::wrong_usage;
 
@@ -15,8 +15,9 @@ use crate::usage::wrong_usage;
 pub struct OutputFile {
     writer: BufWriter<Box<dyn Write + Send>>,
     path: PathBuf,
-    /// Absent for a device or a pipe, which cannot be replaced and is written in place.
-    draft: Option<TempPath>,
+    /// On Linux it has no name until the commit, so even a killed run leaves nothing. Absent for a
+    /// device or a pipe, which is written in place.
+    draft: Option<AtomicWriteFile>,
 }
 
 impl OutputFile {
@@ -41,25 +42,21 @@ impl OutputFile {
     }
 
     fn start(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
         if path == Path::new("-") {
             return Ok(Self::new(io::stdout(), "standard output".into(), None));
-        } else if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        } else if path.exists() && !path.is_file() {
             return Ok(Self::new(File::create(path)?, path.into(), None));
         }
         // Follow a link, so that the file behind it is replaced.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let (file, draft) = tempfile::Builder::new()
-            .prefix(".flexmesh-")
-            .make_in(path.parent().unwrap_or(&path), |draft| File::create_new(draft))?
-            .into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        Ok(Self::new(file, path, Some(draft)))
+        let draft = AtomicWriteFile::open(fs::canonicalize(path).as_deref().unwrap_or(path))?;
+        Ok(Self::new(draft.try_clone()?, path.into(), Some(draft)))
     }
 
-    fn new(writer: impl Write + Send + 'static, path: PathBuf, draft: Option<TempPath>) -> Self {
+    fn new(
+        writer: impl Write + Send + 'static,
+        path: PathBuf,
+        draft: Option<AtomicWriteFile>,
+    ) -> Self {
         Self { writer: BufWriter::with_capacity(1 << 18, Box::new(writer)), path, draft }
     }
 
@@ -71,7 +68,7 @@ impl OutputFile {
     pub fn commit(mut self) -> anyhow::Result<()> {
         self.writer.flush().with_context(|| self.failure())?;
         let Some(draft) = self.draft.take() else { return Ok(()) };
-        draft.persist(&self.path).map_err(io::Error::from).with_context(|| self.failure())
+        draft.commit().with_context(|| self.failure())
     }
 
     fn failure(&self) -> String {

@@ -1,14 +1,13 @@
-use std::{collections::BTreeMap, ops::Deref};
+use std::{collections::BTreeMap, fmt, ops::Deref};
 
 use flexmesh_types::Bytes;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::Quantile;
 
 /// Each size that occurs and how often, ascending. Sums saturate.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Vec<(Bytes, u64)>")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Sizes(Vec<(Bytes, u64)>);
 
 impl Sizes {
@@ -79,9 +78,33 @@ impl FromIterator<(Bytes, u64)> for Sizes {
     }
 }
 
-impl From<Vec<(Bytes, u64)>> for Sizes {
-    fn from(counts: Vec<(Bytes, u64)>) -> Self {
-        counts.into_iter().collect()
+/// Checks the order as it reads, so that endless repeats fail at once and fill no memory.
+impl<'de> Deserialize<'de> for Sizes {
+    fn deserialize<D: Deserializer<'de>>(pairs: D) -> Result<Self, D::Error> {
+        pairs.deserialize_seq(Ascending)
+    }
+}
+
+struct Ascending;
+
+impl<'de> de::Visitor<'de> for Ascending {
+    type Value = Sizes;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of [size, count] pairs")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut pairs: A) -> Result<Sizes, A::Error> {
+        let mut sizes = Sizes::default();
+        while let Some((size, count)) = pairs.next_element()? {
+            if count == 0 || sizes.max() >= Some(size) {
+                return Err(de::Error::custom(
+                    "a histogram needs ascending sizes and counts above 0",
+                ));
+            }
+            sizes.0.push((size, count));
+        }
+        Ok(sizes)
     }
 }
 

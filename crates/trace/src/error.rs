@@ -99,7 +99,7 @@ pub enum FileFault {
     #[error("cannot read it as a distribution saved by `stats --json`: {0}")]
     Distribution(String),
     /// It is JSON of more than [`limits::DISTRIBUTION_BYTES`].
-    #[error("a saved distribution is over the limit of {} MiB; save it without --by", limits::DISTRIBUTION_BYTES >> 20)]
+    #[error("a saved distribution is over the limit of {} GiB; save it without --by", limits::DISTRIBUTION_BYTES >> 30)]
     DistributionTooLong,
     /// It is a distribution of another layer than the one asked for.
     #[error("the distribution was saved with --size {0}; drop --size, or give the capture")]

@@ -39,4 +39,4 @@ pub const GROUPS: usize = 1_000_000;
 pub const LABEL_BYTES: usize = 256;
 
 /// The longest file of saved distributions, in bytes.
-pub const DISTRIBUTION_BYTES: u64 = 256 << 20;
+pub const DISTRIBUTION_BYTES: u64 = 1 << 30;

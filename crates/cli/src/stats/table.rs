@@ -3,7 +3,7 @@
 use std::fmt;
 
 use flexmesh_histogram::{Quantile, Sizes};
-use flexmesh_trace::Distribution;
+use flexmesh_trace::{Anomaly, Distribution};
 use flexmesh_types::{Bytes, Nanos};
 use itertools::Itertools;
 
@@ -38,6 +38,7 @@ fn totals(all: &Distribution) -> String {
     let estimate = if all.flows_are_estimated { " (an estimate: too many to count)" } else { "" };
     let peaks = (all.peak_rates().into_iter().zip(Distribution::PEAK_WINDOWS))
         .filter_map(|(rate, window)| Some(format!("{} over {window}", rate?)));
+    let lacking = all.anomalies.count(Anomaly::MissingLayer);
     let is_one_span = all.duration() == Some(all.recorded);
     let recorded =
         if is_one_span { String::new() } else { format!(", with {} recorded", all.recorded) };
@@ -49,6 +50,10 @@ fn totals(all: &Distribution) -> String {
         ("Shaping", Some(shapings.unique().join("; "))),
         ("Requests", Some(thousands(all.sizes.requests()))),
         ("Bytes", Some(format!("{} ({} sizes)", thousands(all.sizes.bytes().0), all.layer))),
+        (
+            "Left out",
+            (lacking > 0).then(|| format!("{} packets without that layer", thousands(lacking))),
+        ),
         ("Flows", Some(thousands(all.flows) + estimate)),
         ("Duration", all.duration().map(|duration| format!("{duration}{recorded}"))),
         ("Mean rate", all.mean_rate().map(|rate| rate.to_string())),

@@ -57,11 +57,13 @@ fn distributions_that_do_not_fit_are_refused_with_the_cause() {
     let folder = folder
         .with("new.json", saved.replace("\"version\":1", "\"version\":9"))
         .with("huge.json", saved.replace("[[100,2]]", "[[100,18446744073709551615]]"))
+        .with("twice.json", saved.replace("[[100,2]]", "[[100,1],[100,1]]"))
         .with("half.json", &saved[..saved.len() / 2])
         .with("other.json", "{\"requests\": 1}");
     for (line, expected) in [
         ("stats new.json", "format version 9"),
         ("replay huge.json", "past the limits"),
+        ("stats twice.json", "ascending sizes"),
         ("stats half.json", "half.json: cannot read it as a distribution"),
         ("replay other.json", "missing field `version`"),
         ("stats ip.json c", "ip sizes but c counts wire sizes"),

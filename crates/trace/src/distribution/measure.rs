@@ -125,7 +125,7 @@ impl Tally {
         for ((group, size), count) in self.group_sizes.take().into_iter().flatten() {
             counts[group as usize].push((Bytes(size.into()), count));
         }
-        ranked(names.into_iter().zip(counts.into_iter().map(Sizes::from)))
+        ranked(names.into_iter().zip(counts.into_iter().map(Sizes::from_iter)))
     }
 }
 
