@@ -1,6 +1,9 @@
 //! Developer chores, run as `cargo xtask`.
 
 mod datasets;
+mod hls;
+mod manifest;
+mod tools;
 
 use std::path::Path;
 
@@ -10,10 +13,14 @@ use xshell::{Shell, cmd};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Check the formatting, the lints and the docs, and run every test and example
+    /// Check the formatting, the lints, the docs and the generated files, and run every test and example
     Test,
     /// Write the synthetic samples in datasets/
     Datasets,
+    /// Compile the DSLX in hls/ to the Verilog in hls/generated/
+    Verilog,
+    /// Synthesise the cores with Yosys and write their areas to bitstreams/manifest.toml
+    Area,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -22,6 +29,8 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Test => test(&shell),
         Chore::Datasets => datasets::write(&shell),
+        Chore::Verilog => hls::write_verilog(&shell),
+        Chore::Area => manifest::write(&shell),
     }
 }
 
@@ -32,9 +41,16 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
         }
     }
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
-    cmd!(shell, "cargo doc --workspace --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
-    cmd!(shell, "cargo test --workspace").run()?;
+    let verilator = tools::verilator(shell)?;
+    hls::check(shell, &verilator)?;
+    manifest::check(shell)?;
+
+    shell.set_var("VERILATOR", verilator);
+    let everything = ["--workspace", "--features", "flexmesh-emulator/rtl"];
+    cmd!(shell, "cargo clippy --locked {everything...} --all-targets -- -D warnings").run()?;
+    cmd!(shell, "cargo clippy --package flexmesh-emulator -- -D warnings").run()?;
+    cmd!(shell, "cargo doc {everything...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
+    cmd!(shell, "cargo test {everything...}").run()?;
     for file in shell.read_dir("crates/flexmesh/examples")? {
         let example = file.file_stem().unwrap_or_default();
         cmd!(shell, "cargo run --example {example}").run()?;

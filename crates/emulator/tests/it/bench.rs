@@ -1,0 +1,126 @@
+//! A test bench that feeds a core and collects what it gives.
+
+use flexmesh_emulator::{Command, Core, Response};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::Deserialize;
+
+use crate::request::Request;
+
+/// A core that does nothing for this many cycles has nothing left to do.
+const QUIET_CYCLES: usize = 400;
+
+pub fn seeded(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+/// A core's entry in `hls/cores.toml`.
+#[derive(Deserialize)]
+pub struct Listing {
+    pub size: String,
+    pub top: String,
+    pub cycles_per_block: usize,
+    pub block_bytes: usize,
+}
+
+/// The odds that each side does nothing in a cycle.
+#[derive(Clone, Copy, Default)]
+pub struct Stalls {
+    pub sender: f64,
+    pub receiver: f64,
+}
+
+/// The cycles in which beats passed, from 0.
+#[derive(Debug, Default, PartialEq)]
+pub struct Timeline {
+    pub commands: Vec<usize>,
+    pub responses: Vec<usize>,
+}
+
+pub struct Bench {
+    pub listing: Listing,
+    pub core: Core,
+    pub stalls: Stalls,
+    random: ChaCha8Rng,
+}
+
+/// A bench for each core.
+pub fn benches() -> Vec<Bench> {
+    #[derive(Deserialize)]
+    struct List {
+        core: Vec<Listing>,
+    }
+    let list: List = toml::from_str(include_str!("../../../../hls/cores.toml")).unwrap();
+    list.core.into_iter().map(Bench::new).collect()
+}
+
+impl Bench {
+    fn new(listing: Listing) -> Self {
+        let core = Core::new(&listing.top).unwrap();
+        Self { listing, core, stalls: Stalls::default(), random: seeded(0) }
+    }
+
+    /// Sends all the commands and waits for the core to fall quiet.
+    pub fn run_timed(&mut self, commands: &[Command]) -> (Vec<Response>, Timeline) {
+        let (mut responses, mut timeline) = (Vec::new(), Timeline::default());
+        let (mut offer, mut untaken) = (None, None);
+        let (mut now, mut last_beat) = (0, 0);
+        while now < last_beat + QUIET_CYCLES {
+            if !self.random.random_bool(self.stalls.sender) {
+                offer = commands.get(timeline.commands.len()).copied();
+            }
+            let ready = !self.random.random_bool(self.stalls.receiver);
+            let cycle = self.core.cycle(offer, ready);
+            assert!(untaken.is_none() || untaken == cycle.response, "a waiting response changed");
+            untaken = cycle.response;
+            if cycle.took_command {
+                timeline.commands.push(now);
+                (offer, last_beat) = (None, now);
+            }
+            if let Some(response) = untaken.take_if(|_| ready) {
+                responses.push(response);
+                timeline.responses.push(now);
+                last_beat = now;
+                assert!(responses.len() <= timeline.commands.len(), "a response to no command");
+            }
+            now += 1;
+        }
+        assert_eq!(timeline.commands.len(), commands.len(), "{} is stuck", self.listing.top);
+        (responses, timeline)
+    }
+
+    /// Sends the commands for this many cycles, and leaves the core in the middle of its work.
+    pub fn run_partly(&mut self, commands: &[Command], cycles: usize) {
+        let mut commands = commands.iter().copied().peekable();
+        for _ in 0..cycles {
+            let cycle = self.core.cycle(commands.peek().copied(), true);
+            commands.next_if(|_| cycle.took_command);
+        }
+    }
+
+    pub fn run(&mut self, commands: &[Command]) -> Vec<Response> {
+        self.run_timed(commands).0
+    }
+
+    #[track_caller]
+    pub fn assert_gives(&mut self, commands: &[Command], expected: &[Response]) {
+        let responses = self.run(commands);
+        let top = &self.listing.top;
+        for (index, (response, expected)) in responses.iter().zip(expected).enumerate() {
+            assert_eq!(response, expected, "response {index} of {top}");
+        }
+        assert_eq!(responses.len(), expected.len(), "the number of responses of {top}");
+    }
+
+    /// Runs the requests back to back, loading a key only where it changes.
+    #[track_caller]
+    pub fn assert_serves(&mut self, requests: &[Request]) {
+        let mut commands = Vec::new();
+        for same_key in requests.chunk_by(|a, b| a.answer.key == b.answer.key) {
+            commands.push(same_key[0].load_key());
+            commands.extend(same_key.iter().flat_map(Request::commands));
+        }
+        let expected: Vec<_> = requests.iter().flat_map(Request::responses).collect();
+        self.assert_gives(&commands, &expected);
+    }
+}

@@ -1,0 +1,73 @@
+//! Reset and key destruction leave no trace in any register: afterwards the whole simulated core
+//! is the same, whichever secrets it held.
+
+use flexmesh_cipher::Direction;
+use flexmesh_emulator::{Command, Kind, Op};
+
+use crate::{
+    bench::{Bench, benches, seeded},
+    request::{DIRECTIONS, Request, response},
+};
+
+/// Snapshots before and after `wipe`, of a core that `work` has given the secrets of `seed`.
+fn snapshots(
+    bench: &mut Bench,
+    direction: Direction,
+    seed: u64,
+    work: impl Fn(&mut Bench, &[Command]),
+    wipe: impl Fn(&mut Bench),
+) -> [Vec<u8>; 2] {
+    bench.core.reset();
+    work(bench, &Request::random(&mut seeded(seed), direction, 40, 100).key_and_commands());
+    let before = bench.core.snapshot();
+    wipe(bench);
+    [before, bench.core.snapshot()]
+}
+
+#[track_caller]
+fn assert_wipes(bench: &mut Bench, work: impl Fn(&mut Bench, &[Command]), wipe: fn(&mut Bench)) {
+    for direction in DIRECTIONS {
+        let [[one_before, one_after], [other_before, other_after]] =
+            [1, 2].map(|seed| snapshots(bench, direction, seed, &work, wipe));
+        assert!(one_before != other_before, "the snapshots do not show the secrets");
+        assert!(one_after == other_after, "{} keeps a secret", bench.listing.top);
+    }
+}
+
+/// Stops as soon as the core answers, since that is when it claims that the key is gone.
+fn destroy_key(bench: &mut Bench) {
+    assert!(bench.core.cycle(Some(Command::new(Op::DestroyKey, &[])), false).took_command);
+    let answer = (0..100).find_map(|_| bench.core.cycle(None, false).response);
+    assert_eq!(answer, Some(response(Kind::KeyDestroyed, &[])));
+}
+
+#[test]
+fn reset_in_any_cycle_clears_every_secret() {
+    for mut bench in benches() {
+        for cycles in 1..300 {
+            let work = |bench: &mut Bench, commands: &[Command]| bench.run_partly(commands, cycles);
+            assert_wipes(&mut bench, work, |bench| bench.core.reset());
+        }
+    }
+}
+
+#[test]
+fn destroying_the_key_after_any_command_clears_every_secret() {
+    for mut bench in benches() {
+        for sent in 1..=9 {
+            let work = |bench: &mut Bench, commands: &[Command]| _ = bench.run(&commands[..sent]);
+            assert_wipes(&mut bench, work, destroy_key);
+        }
+    }
+}
+
+#[test]
+fn core_reset_in_mid_message_serves_the_next_request() {
+    let [interrupted, next] =
+        [3, 4].map(|seed| Request::random(&mut seeded(seed), Direction::Open, 10, 8000));
+    for mut bench in benches() {
+        bench.run_partly(&interrupted.key_and_commands(), 200);
+        bench.core.reset();
+        bench.assert_serves(std::slice::from_ref(&next));
+    }
+}
