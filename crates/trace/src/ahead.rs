@@ -7,7 +7,7 @@ use std::{
 };
 
 /// Enough to ride out a consumer that stops to grow a table, and few enough to stay in the cache.
-const BUFFERS_AHEAD: usize = 32;
+const BUFFERS_AHEAD: usize = 16;
 
 /// Whether a producer has more after what it just gave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use flexmesh_types::{Bytes, FlowId, Nanos};
 use crate::{Anomalies, Anomaly, Label, label::Labels};
 
 /// Enough to make the hand-over between threads cheap, and few enough to stay in the cache.
-pub const BATCH_LENGTH: usize = 2048;
+pub const BATCH_LENGTH: usize = 8192;
 
 /// One packet or row, before any shaping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 /// Reads double from here, so that small files never pay for a large buffer.
 const FIRST_READ: usize = 16 << 10;
 /// Larger reads would push the bytes out of the cache before they are decoded.
-const LARGEST_READ: usize = 64 << 10;
+const LARGEST_READ: usize = 128 << 10;
 
 pub struct Window {
     stream: Box<dyn Read + Send>,
