@@ -15,8 +15,6 @@ pub struct Stats {
     pub failed: u64,
     /// Those of them that ended on the submitter's thread.
     pub inline: u64,
-    /// How long submitters' threads have spent on those.
-    pub inline_busy: Nanos,
     /// Finished requests by [`Bytes::rank_bin`].
     pub rank_bins: [u64; Bytes::RANK_BINS],
     /// Nanoseconds from submission to finish.

@@ -119,7 +119,6 @@ impl State {
         self.totals.finished += count;
         if service.core.is_none() {
             self.totals.inline += count;
-            self.totals.inline_busy += service.finish - service.start;
         }
         self.totals.latency.add_many((service.finish - submitted).0, count);
         for request in burst {
