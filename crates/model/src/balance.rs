@@ -1,6 +1,6 @@
 //! Splits a mix of sizes among kinds of core so that the busiest has least to do.
 
-use flexmesh_types::Bytes;
+use flexmesh_types::{Bytes, Picos};
 
 use crate::CoreKind;
 
@@ -19,16 +19,18 @@ pub(crate) struct Split {
     pub seconds: f64,
 }
 
-/// `tiers` are the kinds with their numbers of cores, and `sizes` ascend.
+/// `tiers` are the kinds with their numbers of cores, `sizes` ascend, and a request holds a core for
+/// its `time`.
 pub(crate) fn best_split(
     tiers: &[(usize, &CoreKind)],
     sizes: &[(Bytes, u64)],
     grain: Grain,
+    time: impl Fn(&CoreKind, Bytes) -> Picos,
 ) -> Split {
     let work: Vec<Vec<f64>> = (tiers.iter())
         .map(|&(cores, kind)| {
             let seconds = |&(size, count): &(Bytes, u64)| {
-                kind.service_time(size).seconds() * count as f64 / cores as f64
+                time(kind, size).seconds() * count as f64 / cores as f64
             };
             sizes.iter().map(seconds).collect()
         })

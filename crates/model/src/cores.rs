@@ -1,6 +1,6 @@
 use flexmesh_histogram::Sizes;
 use flexmesh_scheduler::Core;
-use flexmesh_types::{BitRate, Bytes};
+use flexmesh_types::{BitRate, Bytes, Picos};
 use itertools::Itertools;
 
 use crate::{
@@ -16,6 +16,18 @@ pub struct CoreSet<'a> {
     profile: &'a Profile,
     /// Each core's place in the profile's kinds.
     kinds: Vec<usize>,
+}
+
+/// What bounds the capacity of a [`CoreSet`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Bottleneck {
+    /// The cores' service times.
+    Cores,
+    /// The link's bandwidth.
+    Link,
+    /// Too few requests are committed at once to hide the link's round trip.
+    Depth,
 }
 
 /// Why some names are not a [`CoreSet`].
@@ -67,6 +79,11 @@ impl<'a> CoreSet<'a> {
         Self { profile, kinds: (0..profile.kinds.len()).tail(2).collect() }
     }
 
+    /// The profile that they come from.
+    pub fn profile(&self) -> &'a Profile {
+        self.profile
+    }
+
     /// Each core's kind.
     pub fn iter(&self) -> impl Iterator<Item = &'a CoreKind> {
         self.kinds.iter().map(|&kind| &self.profile.kinds[kind])
@@ -89,14 +106,34 @@ impl<'a> CoreSet<'a> {
 
     /// The thresholds that leave the busiest kind of core least to do.
     pub fn balanced_thresholds(&self, sizes: &Sizes) -> Vec<Bytes> {
-        balance::best_split(&self.tiers(), sizes, Grain::Size).thresholds
+        balance::best_split(&self.tiers(), sizes, Grain::Size, CoreKind::service_time).thresholds
     }
 
     /// The rate at which these cores carry that mix of sizes when none ever idles and the smaller
-    /// kinds get the smaller requests. `None` if the requests take no time.
+    /// kinds get the smaller requests, or the link's if that is less. `None` if the requests take no
+    /// time.
     pub fn capacity(&self, sizes: &Sizes) -> Option<BitRate> {
-        let split = balance::best_split(&self.tiers(), sizes, Grain::Fluid);
-        BitRate::of(sizes.bytes(), split.seconds)
+        self.capacity_at(usize::MAX, sizes).0
+    }
+
+    /// As [`Self::capacity`] with at most `depth` requests committed to each core, and what bounds it.
+    pub fn capacity_at(&self, depth: usize, sizes: &Sizes) -> (Option<BitRate>, Bottleneck) {
+        let busiest = |time: &dyn Fn(&CoreKind, Bytes) -> Picos| {
+            balance::best_split(&self.tiers(), sizes, Grain::Fluid, time).seconds
+        };
+        let mut longest = (busiest(&CoreKind::service_time), Bottleneck::Cores);
+        if let Some(link) = &self.profile.link {
+            let round_trips = busiest(&|kind, size| self.profile.lone_latency(kind, size));
+            for other in [
+                (link.busy_seconds(sizes), Bottleneck::Link),
+                (round_trips / depth as f64, Bottleneck::Depth),
+            ] {
+                if other.0 > longest.0 {
+                    longest = other;
+                }
+            }
+        }
+        (BitRate::of(sizes.bytes(), longest.0), longest.1)
     }
 
     /// The distinct kinds, each with its number of cores.

@@ -18,7 +18,7 @@ pub struct Served {
     pub core: usize,
     /// When the core began it.
     pub start: Picos,
-    /// When the core was done.
+    /// When the host saw it done.
     pub finish: Picos,
 }
 
@@ -29,6 +29,8 @@ pub struct Events {
     pub arrivals: Vec<FlowId>,
     /// The next requests to finish, in the order of their finishes.
     pub finishes: Vec<Served>,
+    /// How long before its finish each of them left its core.
+    pub outbound: Picos,
 }
 
 /// Turns events into metrics.

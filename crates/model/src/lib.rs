@@ -15,17 +15,22 @@
 
 mod balance;
 mod cores;
+mod curve;
 mod events;
 mod latency;
+mod link;
 mod metrics;
 mod profile;
+mod profile_file;
 mod recorder;
 mod service;
 mod simulator;
 
-pub use cores::{CoreSet, CoreSetError};
+pub use cores::{Bottleneck, CoreSet, CoreSetError};
+pub use curve::Curve;
 pub use events::{Events, Served, Sink, SinkThread};
 pub use latency::Latency;
+pub use link::Link;
 pub use metrics::{CoreUse, Load, Metrics};
 pub use profile::{CoreKind, Profile, ProfileError};
 pub use recorder::{Observer, Recorder};

@@ -1,17 +1,16 @@
 use std::{
     fs::File,
     io::{self, Read},
-    ops::Range,
     path::Path,
 };
 
 use flexmesh_types::{Bytes, Picos};
 use itertools::Itertools;
-use serde::Deserialize;
-use toml::Spanned;
+
+use crate::{Curve, Link, profile_file::ProfileFile};
 
 /// Name, cipher and text.
-const BUILT_IN: [(&str, &str, &str); 2] = [
+const BUILT_IN: &[(&str, &str, &str)] = &[
     ("paper", "rocca-s", include_str!("../profiles/paper-rocca-s.toml")),
     ("paper", "aes-gcm", include_str!("../profiles/paper-aes-gcm.toml")),
 ];
@@ -29,6 +28,8 @@ pub struct Profile {
     pub static_watts: Option<f64>,
     /// What areas are counted in, such as `GE` or `LUT`.
     pub area_unit: String,
+    /// The link that the cores share, if the service times leave it out.
+    pub link: Option<Link>,
     /// Smallest first; never empty.
     pub kinds: Vec<CoreKind>,
 }
@@ -42,9 +43,9 @@ pub struct CoreKind {
     pub area: f64,
     /// The watts that it adds, if known.
     pub watts: Option<f64>,
-    max_request: u64,
-    /// Bytes and nanoseconds, ascending from 0 to at least `max_request`.
-    service: Vec<(u64, f64)>,
+    pub(crate) max_request: u64,
+    /// Its points reach at least `max_request`.
+    pub(crate) service: Curve,
 }
 
 /// Why there is no profile.
@@ -119,6 +120,17 @@ impl Profile {
                 cause: cause.lines().join("; "),
             })
     }
+
+    /// The latency of a request that has a core of `kind`, and the link, to itself.
+    pub fn lone_latency(&self, kind: &CoreKind, size: Bytes) -> Picos {
+        let delay = self.link.as_ref().map_or(0, |link| link.delay(size).0);
+        Picos(kind.service_time(size).0.saturating_add(delay))
+    }
+
+    /// How many requests to commit to a core at once: enough to hide the link, or else 1.
+    pub fn default_depth(&self) -> usize {
+        self.link.as_ref().map_or(1, |link| link.depth)
+    }
 }
 
 impl CoreKind {
@@ -127,104 +139,10 @@ impl CoreKind {
     pub fn service_time(&self, size: Bytes) -> Picos {
         let (fragments, rest) = (size.0 / self.max_request, size.0 % self.max_request);
         if fragments == 0 {
-            return Picos(self.interpolate(rest));
+            return self.service.at(size);
         }
-        let last = if rest > 0 { self.interpolate(rest) } else { 0 };
-        Picos(self.interpolate(self.max_request).saturating_mul(fragments).saturating_add(last))
-    }
-
-    fn interpolate(&self, size: u64) -> u64 {
-        let above = self.service.partition_point(|&(bytes, _)| bytes < size).max(1);
-        let ((from, start), (to, end)) = (self.service[above - 1], self.service[above]);
-        let nanos = start + (end - start) * (size - from) as f64 / (to - from) as f64;
-        (nanos * 1000.0).round() as u64
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ProfileFile {
-    cipher: String,
-    max_request_bytes: Spanned<u64>,
-    static_watts: Option<Spanned<f64>>,
-    area_unit: String,
-    core: Spanned<Vec<CoreTable>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CoreTable {
-    name: Spanned<String>,
-    area: Spanned<f64>,
-    watts: Option<Spanned<f64>>,
-    service_ns: Spanned<Vec<(u64, f64)>>,
-}
-
-/// Where the text is wrong, and how.
-type Flaw = (Range<usize>, String);
-
-fn require<T>(value: &Spanned<T>, holds: impl Fn(&T) -> bool, rule: &str) -> Result<(), Flaw> {
-    holds(value.get_ref()).then_some(()).ok_or_else(|| (value.span(), rule.into()))
-}
-
-fn is_amount(value: &f64) -> bool {
-    value.is_finite() && *value >= 0.0
-}
-
-fn check_watts(watts: Option<Spanned<f64>>) -> Result<Option<f64>, Flaw> {
-    let Some(watts) = watts else { return Ok(None) };
-    require(&watts, is_amount, "watts must be a number, 0 or more")?;
-    Ok(Some(watts.into_inner()))
-}
-
-impl ProfileFile {
-    fn check(self, name: &str) -> Result<Profile, Flaw> {
-        require(&self.max_request_bytes, |&most| most > 0, "max_request_bytes must be above 0")?;
-        require(&self.core, |cores| !cores.is_empty(), "a profile needs at least one [[core]]")?;
-        let names = self.core.get_ref().iter().map(|core| &core.name);
-        if let Some(twin) = names.duplicates_by(|name| name.get_ref().to_ascii_lowercase()).next() {
-            return Err((twin.span(), format!("two cores are named `{}`", twin.get_ref())));
-        }
-        let max_request = self.max_request_bytes.into_inner();
-        Ok(Profile {
-            name: name.into(),
-            cipher: self.cipher,
-            static_watts: check_watts(self.static_watts)?,
-            area_unit: self.area_unit,
-            kinds: (self.core.into_inner().into_iter())
-                .map(|core| core.check(max_request))
-                .try_collect()?,
-        })
-    }
-}
-
-impl CoreTable {
-    fn check(self, max_request: u64) -> Result<CoreKind, Flaw> {
-        let is_name = |name: &String| !name.is_empty() && !name.contains(',');
-        require(&self.name, is_name, "a core needs a name without commas")?;
-        require(&self.area, |area| is_amount(area) && *area > 0.0, "area must be above 0")?;
-        let points = &self.service_ns;
-        require(
-            points,
-            |points| points.iter().all(|(_, nanos)| is_amount(nanos)),
-            "service times must be numbers, 0 or more",
-        )?;
-        require(
-            points,
-            |points| points.is_sorted_by(|a, b| a.0 < b.0),
-            "the sizes in service_ns must ascend",
-        )?;
-        require(
-            points,
-            |points| matches!(points[..], [(0, _), .., (last, _)] if last >= max_request),
-            &format!("service_ns must run from 0 bytes to max_request_bytes, {max_request}"),
-        )?;
-        Ok(CoreKind {
-            name: self.name.into_inner(),
-            area: self.area.into_inner(),
-            watts: check_watts(self.watts)?,
-            max_request,
-            service: self.service_ns.into_inner(),
-        })
+        let last = if rest > 0 { self.service.at(Bytes(rest)).0 } else { 0 };
+        let whole = self.service.at(Bytes(self.max_request)).0;
+        Picos(whole.saturating_mul(fragments).saturating_add(last))
     }
 }

@@ -61,7 +61,7 @@ impl<O: Observer> Recorder<O> {
     }
 
     #[inline]
-    fn finish(&mut self, served: Served) {
+    fn finish(&mut self, served: Served, outbound: Picos) {
         let Served { job, core, start, finish } = served;
         // Only what is still held after all the events of an instant counts.
         if finish > self.last_finish {
@@ -73,7 +73,7 @@ impl<O: Observer> Recorder<O> {
         let core = &mut self.cores[core];
         core.requests += 1;
         core.bytes += job.size;
-        core.busy += finish - start;
+        core.busy += finish - start - outbound;
         self.latency.add((finish - job.arrival).0);
         self.held += job.size;
         self.reorder.finish(job.number, served, |released| {
@@ -88,7 +88,7 @@ impl<O: Observer> Sink for Recorder<O> {
     #[inline(never)]
     fn take(&mut self, events: &mut Events) -> usize {
         events.arrivals.drain(..).for_each(|flow| self.reorder.arrive(flow));
-        events.finishes.drain(..).for_each(|served| self.finish(served));
+        events.finishes.drain(..).for_each(|served| self.finish(served, events.outbound));
         self.reorder.span()
     }
 

@@ -3,7 +3,7 @@ use std::{collections::VecDeque, hint::select_unpredictable};
 use flexmesh_scheduler::{ConfigError, Dispatch, Policy, Scheduler};
 use flexmesh_types::{Nanos, Picos, Request};
 
-use crate::{CoreSet, Events, Metrics, Recorder, Served, Sink, service::ServiceTable};
+use crate::{CoreSet, Events, Link, Metrics, Recorder, Served, Sink, service::ServiceTable};
 
 /// The most requests that may arrive while an earlier one is unreleased; about 2 GB of memory.
 pub const MAX_BACKLOG: usize = 50_000_000;
@@ -32,6 +32,9 @@ pub struct Simulator<'a, S = Recorder<()>> {
     backlog: usize,
     service: Vec<ServiceTable<'a>>,
     cores: Vec<ModelCore>,
+    link: Option<&'a Link>,
+    link_free_at: Picos,
+    outbound: Picos,
     /// When each core next finishes; [`IDLE`] if it has no request.
     finishes: Vec<Picos>,
     /// The earliest of `finishes`, and its core.
@@ -69,6 +72,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
     ) -> Result<Self, ConfigError> {
         let scheduled = cores.scheduled(depth);
         let idle = |tier| ModelCore { tier, committed: VecDeque::new(), free_at: Picos(0) };
+        let link = cores.profile().link.as_ref();
         Ok(Self {
             scheduler: Scheduler::new(policy, &scheduled)?,
             sink,
@@ -76,6 +80,9 @@ impl<'a, S: Sink> Simulator<'a, S> {
             backlog: 0,
             service: cores.tiers().into_iter().map(|(_, kind)| ServiceTable::new(kind)).collect(),
             cores: scheduled.iter().map(|core| idle(core.kind)).collect(),
+            link,
+            link_free_at: Picos(0),
+            outbound: link.map_or(Picos(0), |link| link.outbound),
             finishes: vec![IDLE; scheduled.len()],
             next: (IDLE, 0),
             origin: None,
@@ -140,12 +147,17 @@ impl<'a, S: Sink> Simulator<'a, S> {
             self.now,
             #[inline(always)]
             |Dispatch { core, job, .. }| {
+                let mut on_card = self.now;
+                if let Some(link) = self.link {
+                    let sent = self.link_free_at.max(after(self.now, link.inbound));
+                    on_card = after(sent, link.transfer_time(job.size));
+                    self.link_free_at = on_card;
+                }
                 let model = &mut self.cores[core];
-                let start = model.free_at.max(self.now);
-                let finish =
-                    Picos(start.0.saturating_add(self.service[model.tier].time(job.size).0));
+                let start = model.free_at.max(on_card);
+                model.free_at = after(start, self.service[model.tier].time(job.size));
+                let finish = after(model.free_at, self.outbound);
                 self.overflowed |= finish >= END;
-                model.free_at = finish;
                 model.committed.push_back(Served { job, core, start, finish });
                 self.finishes[core] = self.finishes[core].min(finish);
                 self.next = earlier(self.next, (finish, core));
@@ -170,8 +182,14 @@ impl<'a, S: Sink> Simulator<'a, S> {
 
     #[cold]
     fn flush(&mut self) {
+        self.events.outbound = self.outbound;
         self.backlog = self.sink.take(&mut self.events);
     }
+}
+
+#[inline(always)]
+fn after(time: Picos, wait: Picos) -> Picos {
+    Picos(time.0.saturating_add(wait.0))
 }
 
 #[inline(always)]

@@ -12,7 +12,11 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use anyhow::ensure;
 use flexmesh_trace::{Progress, Source, Workload};
 
-use self::{log::Log, policy_args::PolicyArgs, report::Report};
+use self::{
+    log::Log,
+    policy_args::PolicyArgs,
+    report::{Origin, Outcome, Report},
+};
 use crate::{
     output_file::OutputFile,
     print::{self, Format},
@@ -40,7 +44,7 @@ pub struct Args {
     #[command(flatten)]
     policy: PolicyArgs,
     /// How many requests may be committed to a core at once, the running one included
-    /// [default: 1 in the model, 128 on cpu]
+    /// [default: in the model 1, or what the profile's link needs; 128 on cpu]
     #[arg(long, value_name = "N", help_heading = "Scheduling")]
     depth: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -64,6 +68,14 @@ enum Backend {
 impl Args {
     fn source(&self) -> Source {
         self.trace.clone().into()
+    }
+
+    fn origin(&self) -> Origin {
+        Origin {
+            backend: self.backend,
+            thresholds_given: self.policy.threshold.is_some(),
+            ..Origin::modelled(&self.source(), &self.input)
+        }
     }
 }
 
@@ -90,14 +102,15 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     let start_log = |path| Log::new(OutputFile::create(path, inputs.iter().flatten())?);
     let mut log = args.log.as_deref().map(start_log).transpose()?;
 
-    let run = match args.backend {
+    let outcome: Outcome = match args.backend {
         Backend::Model => model::replay(args, &mut workload, log.as_mut())?,
-        Backend::Cpu => cpu::replay(args, &mut workload, log.as_mut())?,
+        Backend::Cpu => cpu::replay(args, &mut workload, log.as_mut())?.into(),
     };
-    if run.metrics.requests == 0 {
+    let requests = outcome.run.metrics.requests;
+    if requests == 0 {
         print::warn_of(workload.anomalies());
     }
-    ensure!(run.metrics.requests > 0, "{source}: there are no requests to replay");
+    ensure!(requests > 0, "{source}: there are no requests to replay");
     log.map(Log::commit).transpose()?;
-    Ok(Report::new(args, run, *workload.anomalies()))
+    Ok(Report::new(args.origin(), outcome, *workload.anomalies()))
 }

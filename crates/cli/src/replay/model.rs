@@ -3,13 +3,22 @@
 use std::{path::Path, thread};
 
 use anyhow::anyhow;
-use flexmesh_model::{CoreSet, Profile, Recorder, SimulationError, Simulator, SinkThread};
+use flexmesh_model::{CoreSet, Metrics, Profile, Recorder, SimulationError, Simulator, SinkThread};
+use flexmesh_scheduler::Policy;
 use flexmesh_trace::Workload;
 
-use super::{Args, log::Log, report::Run};
+use super::{
+    Args,
+    log::Log,
+    report::{Modelled, Outcome, Run},
+};
 use crate::usage::wrong_usage;
 
-pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> anyhow::Result<Run> {
+pub fn replay(
+    args: &Args,
+    workload: &mut Workload,
+    log: Option<&mut Log>,
+) -> anyhow::Result<Outcome> {
     let profile = load_profile(args)?;
     let cores = match &args.cores[..] {
         [] => CoreSet::largest_pair(&profile),
@@ -19,7 +28,7 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
         1 => Ok(Vec::new()),
         _ => Ok(cores.balanced_thresholds(&workload.survey()?.sizes)),
     })?;
-    let depth = args.depth.map_or(1, usize::from);
+    let depth = args.depth.map_or(profile.default_depth(), usize::from);
     let recorder = Recorder::new(cores.iter().count(), log);
     let metrics = thread::scope(|scope| {
         let sink = SinkThread::spawn(scope, recorder);
@@ -31,19 +40,28 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
         }
         simulator.finish().map_err(advise)
     })?;
-    Ok(Run {
+    Ok(outcome(&cores, policy, depth, metrics))
+}
+
+pub fn outcome(cores: &CoreSet, policy: Policy, depth: usize, metrics: Metrics) -> Outcome {
+    let profile = cores.profile();
+    let (capacity, bottleneck) = cores.capacity_at(depth, &metrics.sizes);
+    let link_utilisation = (profile.link.as_ref())
+        .map(|link| link.busy_seconds(&metrics.sizes) / metrics.last_finish.seconds().max(1e-12));
+    let run = Run {
         profile: profile.name.clone(),
         cipher: profile.cipher.clone(),
         cores: cores.iter().map(|kind| kind.name.clone()).collect(),
         area: cores.area(),
         area_unit: profile.area_unit.clone(),
         watts: cores.watts(),
-        capacity: cores.capacity(&metrics.sizes),
+        capacity,
         policy,
         depth,
         metrics,
         real_time: None,
-    })
+    };
+    Outcome { run, modelled: Some(Modelled { bottleneck, link_utilisation }) }
 }
 
 /// The profile's file, unless it is built in.

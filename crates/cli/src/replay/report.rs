@@ -1,12 +1,13 @@
 //! What a replay reports. The field names are those of the JSON.
 
-use flexmesh_model::{Latency, Load, Metrics};
+use flexmesh_model::{Bottleneck, Latency, Load, Metrics};
 use flexmesh_scheduler::{Eligibility, Policy};
-use flexmesh_trace::{Anomalies, ReadOptions, Shaping};
+use flexmesh_trace::{Anomalies, ReadOptions, Shaping, Source};
 use flexmesh_types::{BitRate, Bytes, Picos};
 use serde::{Serialize, Serializer};
 
-use super::{Args, Backend};
+use super::Backend;
+use crate::trace_args::TraceArgs;
 
 /// What a back end tells of its run.
 pub struct Run {
@@ -33,6 +34,48 @@ pub struct RealTime {
     pub kept_pace: bool,
     pub sent_late: u64,
     pub sender_lag_ns: InNanos<Picos>,
+}
+
+/// What only a run of the model has.
+#[derive(Serialize)]
+pub struct Modelled {
+    pub bottleneck: Bottleneck,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link_utilisation: Option<f64>,
+}
+
+/// A run, with what the model adds if it made it.
+pub struct Outcome {
+    pub run: Run,
+    pub modelled: Option<Modelled>,
+}
+
+impl From<Run> for Outcome {
+    fn from(run: Run) -> Self {
+        Self { run, modelled: None }
+    }
+}
+
+/// What the command line says of a run.
+#[derive(Clone)]
+pub struct Origin {
+    pub trace: String,
+    pub reading: ReadOptions,
+    pub shaping: Shaping,
+    pub(super) backend: Backend,
+    pub thresholds_given: bool,
+}
+
+impl Origin {
+    pub fn modelled(source: &Source, input: &TraceArgs) -> Self {
+        Self {
+            trace: source.to_string(),
+            reading: input.read_options(),
+            shaping: input.shaping(),
+            backend: Backend::Model,
+            thresholds_given: false,
+        }
+    }
 }
 
 /// What was replayed, on what.
@@ -67,6 +110,8 @@ pub struct Report {
     pub failed: u64,
     #[serde(flatten)]
     pub real_time: Option<RealTime>,
+    #[serde(flatten)]
+    pub modelled: Option<Modelled>,
     #[serde(rename = "offered_gbps", serialize_with = "in_gbps")]
     pub offered: Option<BitRate>,
     #[serde(rename = "capacity_gbps", serialize_with = "in_gbps")]
@@ -96,20 +141,20 @@ pub struct CoreReport {
 }
 
 impl Setup {
-    fn new(args: &Args, run: &Run) -> Self {
+    fn new(origin: Origin, run: &Run) -> Self {
         let policy = &run.policy;
         Self {
-            trace: args.source().to_string(),
-            reading: args.input.read_options(),
-            shaping: args.input.shaping(),
-            backend: args.backend,
+            trace: origin.trace,
+            reading: origin.reading,
+            shaping: origin.shaping,
+            backend: origin.backend,
             profile: run.profile.clone(),
             cipher: run.cipher.clone(),
             area_unit: run.area_unit.clone(),
             cores: run.cores.clone(),
             policy: policy.name().to_string(),
             thresholds: policy.thresholds().map(Vec::from),
-            thresholds_given: args.policy.threshold.is_some(),
+            thresholds_given: origin.thresholds_given,
             age: match policy {
                 &Policy::Priority { eligibility: Eligibility::Age(age), .. } => Some(InNanos(age)),
                 _ => None,
@@ -121,8 +166,8 @@ impl Setup {
 }
 
 impl Report {
-    pub fn new(args: &Args, run: Run, anomalies: Anomalies) -> Self {
-        let setup = Setup::new(args, &run);
+    pub fn new(origin: Origin, Outcome { run, modelled }: Outcome, anomalies: Anomalies) -> Self {
+        let setup = Setup::new(origin, &run);
         let Run { metrics, capacity, area, real_time, .. } = run;
         let throughput = metrics.throughput();
         let watts = run.watts.filter(|&watts| watts > 0.0);
@@ -148,6 +193,7 @@ impl Report {
                 _ => metrics.load(capacity),
             },
             real_time,
+            modelled,
             throughput,
             latency_ns: InNanos(metrics.latency),
             in_order_latency_ns: InNanos(metrics.in_order_latency),

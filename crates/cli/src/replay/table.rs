@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use flexmesh_model::{Latency, Load};
+use flexmesh_model::{Bottleneck, Latency, Load};
 use flexmesh_types::{BitRate, four_digits};
 use itertools::Itertools;
 
@@ -68,6 +68,7 @@ impl Report {
         let per_watt = |gbps| format!("{} per W", BitRate(gbps * 1e9));
         fields([
             ("Offered load", Some(load + verdict)),
+            ("Link", self.link_line()),
             ("Throughput", Some(self.throughput.to_string())),
             ("Reorder peak", Some(self.reorder_peak_bytes.to_string())),
             ("Resource efficiency", Some(format!("{per_area} bit/s per {}", self.setup.area_unit))),
@@ -80,6 +81,16 @@ impl Report {
                 }),
             ),
         ])
+    }
+
+    fn link_line(&self) -> Option<String> {
+        let modelled = self.modelled.as_ref()?;
+        let verdict = match modelled.bottleneck {
+            Bottleneck::Cores => "",
+            Bottleneck::Link => "; it limits the capacity, so more cores would not help",
+            Bottleneck::Depth => "; its round trip limits the capacity, so raise --depth",
+        };
+        Some(format!("{} busy{verdict}", percent(modelled.link_utilisation?)))
     }
 
     fn pace_line(&self, real: &RealTime) -> String {

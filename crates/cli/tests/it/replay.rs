@@ -101,3 +101,17 @@ fn time_that_steps_back_is_clamped_and_counted() {
     assert_eq!(report["anomalies"].as_object().unwrap().values().collect_vec(), [1]);
     assert_eq!(folder.read("log.csv").matches(",2000000,2000000,").count(), 2);
 }
+
+#[test]
+fn report_says_when_the_link_is_the_limit() {
+    let profile = include_str!("../../../model/profiles/paper-rocca-s.toml").to_owned()
+        + "[link]\ngbps = 8\ninbound_ns = 5000\ndepth = 16\n";
+    let folder = Folder::new().with("card.toml", profile).with_copy("t.csv", SAMPLE);
+    let replay = "replay t.csv --profile card.toml --rate 20G --cores";
+    let report = folder.json(&format!("{replay} L,L,L,L"));
+    assert_eq!((&report["bottleneck"], &report["depth"]), (&"link".into(), &16.into()));
+    assert!((7.95..=8.0).contains(&number(&report, "throughput_gbps")));
+    assert!(folder.run(&format!("{replay} L,L,L,L")).stdout.contains("more cores would not help"));
+    assert_eq!(folder.json(&format!("{replay} L"))["bottleneck"], "cores");
+    assert!(folder.run(&format!("{replay} L --depth 1")).stdout.contains("raise --depth"));
+}

@@ -1,12 +1,12 @@
 use flexmesh_histogram::Sizes;
-use flexmesh_model::CoreSet;
+use flexmesh_model::{Bottleneck, CoreSet};
 use flexmesh_scheduler::Policy;
 use flexmesh_types::{Bytes, Request};
 use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{paper, simulate};
+use crate::{linked, paper, simulate};
 
 #[test]
 fn balanced_thresholds_are_as_good_as_any() {
@@ -40,4 +40,21 @@ fn capacity_is_the_saturated_throughput_of_one_size() {
     let (metrics, _) = simulate(&cores, &Policy::Fifo, 1, &burst);
     let ratio = metrics.throughput().0 / cores.capacity(&metrics.sizes).unwrap().0;
     assert!((0.999..=1.0).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn capacity_behind_a_link_is_that_of_its_bottleneck() {
+    let profile = linked();
+    let burst = vec![Request { size: Bytes(1500), ..Request::default() }; 20_000];
+    for (count, depth, expected) in
+        [(1, 8, Bottleneck::Cores), (4, 8, Bottleneck::Link), (1, 1, Bottleneck::Depth)]
+    {
+        let cores = CoreSet::new(&profile, &vec!["L"; count]).unwrap();
+        let (metrics, _) = simulate(&cores, &Policy::Fifo, depth, &burst);
+        let (capacity, bottleneck) = cores.capacity_at(depth, &metrics.sizes);
+        let ratio = metrics.throughput().0 / capacity.unwrap().0;
+        assert!((0.999..=1.000_001).contains(&ratio), "{ratio} for {expected:?}");
+        assert_eq!(bottleneck, expected);
+        assert_eq!(cores.capacity(&metrics.sizes) == capacity, expected != Bottleneck::Depth);
+    }
 }

@@ -13,6 +13,14 @@ fn paper() -> Profile {
     Profile::built_in("paper", "rocca-s").unwrap()
 }
 
+/// The paper's cores behind a link that about two and a half L cores fill.
+fn linked() -> Profile {
+    let link = "[link]\ngbps = 12.5\nbeat_bytes = 32\noverhead_bytes = 64\n\
+                inbound_ns = 2150\noutbound_ns = 350\ndepth = 8\n";
+    let text = include_str!("../../profiles/paper-rocca-s.toml").to_owned() + link;
+    Profile::parse("linked", &text).unwrap()
+}
+
 /// Each request with its release time, in the order of release.
 type Log = Vec<(Served, Picos)>;
 

@@ -66,6 +66,9 @@ pub fn serve(cores: &CoreSet, policy: &Policy, depth: usize, trace: &[Request]) 
     });
     let jobs = jobs.collect_vec();
     let mut served = Vec::<Served>::new();
+    let link = cores.profile().link.as_ref();
+    let outbound = link.map_or(Picos(0), |link| link.outbound);
+    let mut link_free = Picos(0);
     let mut instant = Some(Picos(0));
     while let Some(now) = instant {
         model.waiting.extend(jobs.iter().filter(|job| job.arrival == now));
@@ -80,8 +83,14 @@ pub fn serve(cores: &CoreSet, policy: &Policy, depth: usize, trace: &[Request]) 
                 if let Some(job) =
                     choice.filter(|_| committed.len() < limit && !picked.contains(&core))
                 {
-                    let start = committed.last().map_or(now, |last| last.finish);
-                    let finish = start + kinds[core].service_time(job.size);
+                    link_free = link.map_or(now, |link| {
+                        let bytes = job.size.0.next_multiple_of(link.beat.0) + link.overhead.0;
+                        let transfer = bytes * 8_000_000_000_000 / link.bandwidth.0 as u64;
+                        link_free.max(now + link.inbound) + Picos(transfer)
+                    });
+                    let core_free = committed.last().map_or(now, |last| last.finish - outbound);
+                    let start = core_free.max(link_free);
+                    let finish = start + kinds[core].service_time(job.size) + outbound;
                     served.push(Served { job, core, start, finish });
                     model.waiting.retain(|other| *other != job);
                     picked.push(core);

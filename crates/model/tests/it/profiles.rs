@@ -58,3 +58,27 @@ fn malformed_profile_is_named_by_line_and_cause() {
         assert!(error.starts_with(&format!("my.toml, {expected}")), "{error}");
     }
 }
+
+#[test]
+fn link_is_read_with_its_defaults_and_checked() {
+    let parse = |link: &str| Profile::parse("my.toml", &format!("{FILE}[link]\n{link}"));
+    let plain = parse("gbps = 8").unwrap();
+    assert_eq!(plain.default_depth(), 1);
+    assert_eq!(plain.link.unwrap().delay(Bytes(33)), Picos(33_000));
+    let full = "gbps = 8\nbeat_bytes = 32\noverhead_bytes = 6\ninbound_ns = 2.5\n\
+                outbound_ns = 1\nhost_ns = [[0, 20], [100, 30]]";
+    let link = parse(full).unwrap().link.unwrap();
+    assert_eq!(link.delay(Bytes(33)), Picos(73_500));
+    assert_eq!(link.host_time.unwrap().at(Bytes(300)), Picos(50_000));
+    for (link, expected) in [
+        ("depth = 1", "line 11: missing field `gbps`"),
+        ("gbps = 0", "line 12: gbps must be above 0"),
+        ("gbps = 1\nbeat_bytes = 0", "line 13: beat_bytes must be above 0"),
+        ("gbps = 1\ndepth = 0", "line 13: depth must be above 0"),
+        ("gbps = 1\ninbound_ns = -1", "line 13: a link's delay must be"),
+        ("gbps = 1\nhost_ns = [[64, 20]]", "line 13: host_ns must run from 0 bytes"),
+    ] {
+        let error = parse(link).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("my.toml, {expected}")), "{error}");
+    }
+}

@@ -12,12 +12,22 @@ use crate::{naive, paper, simulate};
 
 /// Round service times, so that finishes and arrivals often fall on one instant.
 fn coarse() -> Profile {
+    coarse_with("")
+}
+
+const LINKS: [&str; 3] = [
+    "",
+    "[link]\ngbps=8\nbeat_bytes=250\noverhead_bytes=250\ninbound_ns=1000\noutbound_ns=500\n",
+    "[link]\ngbps=64\n",
+];
+
+fn coarse_with(link: &str) -> Profile {
     let core = |name, start, end| {
         format!("[[core]]\nname='{name}'\narea=1\nservice_ns=[[0,{start}],[8000,{end}]]\n")
     };
     let head = "cipher='any'\nmax_request_bytes=8000\narea_unit='GE'\n";
     let cores = [core("S", 500, 16500), core("M", 1000, 9000), core("L", 1500, 5500)];
-    Profile::parse("coarse", &(head.to_owned() + &cores.concat())).unwrap()
+    Profile::parse("coarse", &(head.to_owned() + link + &cores.concat())).unwrap()
 }
 
 fn sizes() -> impl Strategy<Value = Bytes> {
@@ -75,7 +85,7 @@ fn assert_summarises(summary: Latency, latencies: impl Iterator<Item = Picos>) {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 1500,
+        cases: 2500,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -83,9 +93,9 @@ proptest! {
 
     #[test]
     fn every_choice_and_metric_matches_the_naive_model(
-        (names, policy) in designs(), depth in 1..4_usize, trace in traces()
+        (names, policy) in designs(), depth in 1..4_usize, trace in traces(), link in select(&LINKS)
     ) {
-        let profile = coarse();
+        let profile = coarse_with(link);
         let cores = CoreSet::new(&profile, &names).unwrap();
         let (metrics, mut log) = simulate(&cores, &policy, depth, &trace);
         log.sort_by_key(|(served, _)| served.job.number);
@@ -94,6 +104,10 @@ proptest! {
         prop_assert_eq!(&log, &served.iter().copied().zip(releases.clone()).collect_vec());
         prop_assert_eq!(metrics.reorder_peak.0, naive::reorder_peak(&served, &releases));
         prop_assert_eq!(metrics.bytes, trace.iter().map(|request| request.size).sum());
+        for ((core, kind), used) in cores.iter().enumerate().zip(&metrics.cores) {
+            let own = served.iter().filter(|served| served.core == core);
+            prop_assert_eq!(used.busy, own.map(|served| kind.service_time(served.job.size)).sum());
+        }
         assert_summarises(metrics.latency, served.iter().map(|s| s.finish - s.job.arrival));
         assert_summarises(metrics.in_order_latency, log.iter().map(|(s, at)| *at - s.job.arrival));
     }
