@@ -1,4 +1,4 @@
-//! With the feature `rtl`, turns every core in `hls/generated` into C++ and compiles it.
+//! With the feature `rtl`, turns the shell and every core in `hls/generated` into C++ and compiles it.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -19,55 +19,104 @@ mod rtl {
     use xshell::{Shell, cmd};
 
     const CORES: &str = "../../hls/generated";
-    const SHIM: &str = "src/shim.cpp";
+    const SHELL: &str = "../../hls/shell";
+    /// Empty slots cost simulation time, so a card takes the smallest shell that holds its cores.
+    const SHELL_SLOTS: [u32; 3] = [2, 4, 16];
+    const SHIMS: [&str; 2] = ["src/ffi/core.cpp", "src/ffi/shell.cpp"];
     const RUNTIME: [&str; 3] = ["verilated.cpp", "verilated_save.cpp", "verilated_threads.cpp"];
 
     type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
     pub fn build() -> Result<()> {
-        println!("cargo::rerun-if-changed={CORES}");
-        println!("cargo::rerun-if-changed={SHIM}");
-        println!("cargo::rerun-if-env-changed=VERILATOR");
-        let shell = Shell::new()?;
-        let out = PathBuf::from(env::var("OUT_DIR")?);
-        let verilator = env::var("VERILATOR").unwrap_or_else(|_| "verilator".into());
-        let root = cmd!(shell, "{verilator} --getenv VERILATOR_ROOT").read().map_err(|error| {
-            format!("the feature `rtl` needs Verilator, on PATH or named by VERILATOR: {error}")
-        })?;
-        let include = Path::new(&root).join("include");
-
-        let mut compiler = cc::Build::new();
-        let (mut headers, mut list) = (String::new(), String::from("#define FOR_EACH_CORE(X)"));
-        for verilog in shell.read_dir(CORES)? {
-            let top = verilog.file_stem().unwrap_or_default().to_string_lossy();
-            compiler.file(verilate(&shell, &verilator, &verilog, &out.join(&*top))?);
-            headers += &format!("#include \"{top}/V{top}.h\"\n");
-            list += &format!(" X({top})");
+        for path in [CORES, SHELL, "src/ffi/model.h"].iter().chain(&SHIMS) {
+            println!("cargo::rerun-if-changed={path}");
         }
-        shell.write_file(out.join("cores.h"), format!("{headers}{list}\n"))?;
-        compiler
-            .cpp(true)
-            .std("c++17")
-            .opt_level(1)
-            .warnings(false)
-            .includes([&out, &include, &include.join("vltstd")])
-            .files(RUNTIME.map(|file| include.join(file)))
-            .file(SHIM)
-            .try_compile("cores")?;
-        Ok(())
+        println!("cargo::rerun-if-env-changed=VERILATOR");
+        let mut models = Models::new()?;
+        let cores = models.shell.read_dir(CORES)?.into_iter().map(|verilog| {
+            let top = verilog.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            (top, vec!["--savable".into(), verilog.display().to_string()])
+        });
+        models.add("cores.h", "FOR_EACH_CORE", cores.collect())?;
+        let shells = SHELL_SLOTS.map(|slots| {
+            let sources = ["interface", "types", "shell"]
+                .map(|name| format!("{SHELL}/flexmesh_{name}.sv"))
+                .into();
+            let options = vec![format!("-GSLOTS={slots}"), format!("-I{SHELL}")];
+            (format!("shell{slots}"), [options, sources].concat())
+        });
+        models.add("shells.h", "FOR_EACH_SHELL", shells.into())?;
+        models.compile()
     }
 
-    /// Gives one C++ file for the whole core, so that Verilator's headers are parsed only once.
-    fn verilate(shell: &Shell, verilator: &str, verilog: &Path, out: &Path) -> Result<PathBuf> {
-        shell.remove_path(out)?;
-        cmd!(shell, "{verilator} --cc --savable -O3 --Mdir {out} {verilog}").run()?;
-        let parts = shell.read_dir(out)?.into_iter();
-        let includes: String = parts
-            .filter(|part| part.extension().is_some_and(|extension| extension == "cpp"))
-            .map(|part| format!("#include \"{}\"\n", part.display()))
-            .collect();
-        let whole = out.with_extension("cpp");
-        shell.write_file(&whole, includes)?;
-        Ok(whole)
+    struct Models {
+        shell: Shell,
+        verilator: String,
+        include: PathBuf,
+        out: PathBuf,
+        compiler: cc::Build,
+    }
+
+    impl Models {
+        fn new() -> Result<Self> {
+            let shell = Shell::new()?;
+            let verilator = env::var("VERILATOR").unwrap_or_else(|_| "verilator".into());
+            let root =
+                cmd!(shell, "{verilator} --getenv VERILATOR_ROOT").read().map_err(|error| {
+                    format!(
+                        "the feature `rtl` needs Verilator, on PATH or named by VERILATOR: {error}"
+                    )
+                })?;
+            let (include, out) = (Path::new(&root).join("include"), env::var("OUT_DIR")?.into());
+            Ok(Self { shell, verilator, include, out, compiler: cc::Build::new() })
+        }
+
+        /// Verilates each name with its arguments, and writes a header whose macro `list` names them.
+        fn add(
+            &mut self,
+            header: &str,
+            list: &str,
+            models: Vec<(String, Vec<String>)>,
+        ) -> Result<()> {
+            let (mut includes, mut list) = (String::new(), format!("#define {list}(X)"));
+            for (name, arguments) in models {
+                let source = self.verilate(&name, &arguments)?;
+                self.compiler.file(source);
+                includes += &format!("#include \"{name}/V{name}.h\"\n");
+                list += &format!(" X({name})");
+            }
+            Ok(self.shell.write_file(self.out.join(header), format!("{includes}{list}\n"))?)
+        }
+
+        /// Gives one C++ file for the whole model, so that Verilator's headers are parsed only once.
+        fn verilate(&self, name: &str, arguments: &[String]) -> Result<PathBuf> {
+            let (Self { shell, verilator, .. }, out) = (self, self.out.join(name));
+            shell.remove_path(&out)?;
+            cmd!(
+                shell,
+                "{verilator} --cc -O3 --x-assign fast --prefix V{name} --Mdir {out} {arguments...}"
+            )
+            .run()?;
+            let includes: String = (shell.read_dir(&out)?.into_iter())
+                .filter(|part| part.extension().is_some_and(|extension| extension == "cpp"))
+                .map(|part| format!("#include \"{}\"\n", part.display()))
+                .collect();
+            let whole = out.with_extension("cpp");
+            shell.write_file(&whole, includes)?;
+            Ok(whole)
+        }
+
+        fn compile(mut self) -> Result<()> {
+            self.compiler
+                .cpp(true)
+                .std("c++17")
+                .opt_level(1)
+                .warnings(false)
+                .includes([&self.out, &self.include, &self.include.join("vltstd")])
+                .files(RUNTIME.map(|file| self.include.join(file)))
+                .files(SHIMS)
+                .try_compile("models")?;
+            Ok(())
+        }
     }
 }

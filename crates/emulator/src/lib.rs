@@ -1,8 +1,11 @@
-//! The cipher cores' own Verilog, simulated cycle by cycle under Verilator.
+//! The card's own Verilog, simulated cycle by cycle under Verilator.
 //!
-//! A [`Core`] takes a stream of [`Command`]s and gives a stream of [`Response`]s; `docs/cores.md`
-//! has the rules of both. The crate is empty without the feature `rtl`, which needs Verilator and
-//! a C++ compiler.
+//! A [`Card`] joins the shell, any list of cores and a modelled [`Link`], and can be given a
+//! [`Fault`]. A [`CardBus`] puts it under the driver. The crate is empty without the feature `rtl`,
+//! which needs Verilator and a C++ compiler.
+//!
+//! A [`Core`] on its own takes a stream of [`Command`]s and gives a stream of [`Response`]s;
+//! `docs/cores.md` has the rules of both.
 //!
 //! ```
 //! use flexmesh_emulator::{Command, Core, Kind, Op};
@@ -28,11 +31,17 @@
 
 #![cfg(feature = "rtl")]
 
+mod bus;
+mod card;
 mod core;
 mod ffi;
+mod link;
 mod stream;
 
 pub use crate::{
+    bus::CardBus,
+    card::{Card, CardError, Event, Fault, Tampering},
     core::{Core, Cycle, UnknownCore},
+    link::Link,
     stream::{BEAT_BYTES, Command, Kind, Op, Response},
 };

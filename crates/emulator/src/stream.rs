@@ -15,6 +15,11 @@ const VARIANT_SHIFT: u32 = 17;
 /// A beat as Verilator holds it, least significant word first.
 pub(crate) type Wires = [u32; DATA_WORDS + 1];
 
+/// The op of a command, or the kind of a response.
+pub(crate) fn code_of(wires: &Wires) -> u32 {
+    (wires[DATA_WORDS] % (1 << VARIANT_SHIFT)) >> CODE_SHIFT
+}
+
 /// What a [`Command`] asks of a core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -111,7 +116,7 @@ impl Response {
     pub(crate) fn from_wires(wires: Wires) -> Self {
         let header = wires[DATA_WORDS];
         Self {
-            kind: Kind::from_repr(header >> CODE_SHIFT).expect("a core gives only known kinds"),
+            kind: Kind::from_repr(code_of(&wires)).expect("a core gives only known kinds"),
             context: (header % (1 << CODE_SHIFT) / (1 << CONTEXT_SHIFT)) as u8,
             bit_count: (header % (1 << CONTEXT_SHIFT)) as u16,
             data: std::array::from_fn(|byte| wires[byte / 4].to_le_bytes()[byte % 4]),

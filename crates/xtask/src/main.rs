@@ -2,6 +2,7 @@
 
 mod datasets;
 mod hls;
+mod interface;
 mod manifest;
 mod tools;
 
@@ -19,6 +20,8 @@ enum Chore {
     Datasets,
     /// Compile the DSLX in hls/ to the Verilog in hls/generated/
     Verilog,
+    /// Write the shell's constants and docs/card-interface.md from the driver's description
+    Interface,
     /// Synthesise the cores with Yosys and write their areas to bitstreams/manifest.toml
     Area,
 }
@@ -30,6 +33,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Test => test(&shell),
         Chore::Datasets => datasets::write(&shell),
         Chore::Verilog => hls::write_verilog(&shell),
+        Chore::Interface => interface::write(&shell),
         Chore::Area => manifest::write(&shell),
     }
 }
@@ -43,6 +47,7 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     let verilator = tools::verilator(shell)?;
     hls::check(shell, &verilator)?;
+    interface::check(shell)?;
     manifest::check(shell)?;
 
     shell.set_var("VERILATOR", verilator);

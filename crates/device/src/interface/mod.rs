@@ -1,6 +1,6 @@
 //! The card's registers, descriptors and limits.
 //!
-//! This is their one description. `cargo xtask verilog` writes the shell's constants and the
+//! This is their one description. `cargo xtask interface` writes the shell's constants and the
 //! tables of `docs/card-interface.md` from it.
 
 mod describe;
@@ -41,7 +41,7 @@ constants! {
         READY = 0x008;
         /// Read: how many slots there are, empty ones included.
         SLOTS = 0x00c;
-        /// Read: the cycles since power-up, bits 31 to 0.
+        /// Read: the cycles since the reset, bits 31 to 0.
         CYCLES_LOW = 0x010;
         /// Read: bits 63 to 32.
         CYCLES_HIGH = 0x014;
@@ -51,11 +51,11 @@ constants! {
         WINDOW_HIGH = 0x024;
         /// Write: the length of the window. A frame must lie within it.
         WINDOW_BYTES = 0x028;
-        /// Write: the offset of the submission ring in the window.
+        /// Write: the offset of the submission ring in the window, a multiple of 4 KiB.
         SUBMISSION_RING = 0x030;
-        /// Write: the offset of the completion ring in the window.
+        /// Write: the offset of the completion ring in the window, a multiple of 4 KiB.
         COMPLETION_RING = 0x034;
-        /// Write: the entries of each ring, a power of two up to 32,768. No more requests may be outstanding.
+        /// Write: the entries of each ring, a power of two from 16 to 32,768. No more requests may be outstanding.
         RING_ENTRIES = 0x038;
         /// Write: how many descriptors have been submitted since the reset.
         DOORBELL = 0x040;
@@ -63,13 +63,13 @@ constants! {
         INTERRUPT_ARM = 0x044;
         /// Write: the interrupt comes once this many completions are unseen,
         INTERRUPT_COUNT = 0x048;
-        /// Write: or once any has been unseen for this many cycles.
+        /// Write: or once any has been unseen for this many cycles, up to 65,535.
         INTERRUPT_DELAY = 0x04c;
         /// Write: eight words, shifted in one after another, that hold the next key from its byte 0.
         KEY_DATA = 0x050;
-        /// Write: moves the key to the entry in bits 15 to 0, with its length in bytes above. Length 0 wipes the entry, and all keys in the slots.
+        /// Write: moves the key to the entry in bits 15 to 0, with its length in bytes above. Length 0 wipes the entry, if it exists, and all keys in the slots.
         KEY_COMMIT = 0x054;
-        /// Read, for each slot: its core's cipher in bits 15 to 8 and size, as a letter, in bits 7 to 0. An empty slot reads 0.
+        /// Read, for each slot: its core's cipher in bits 15 to 8 and size in bits 7 to 0, where S, M and L are 0, 1 and 2. An empty slot reads 0.
         SLOT_IDENTITY = 0x400;
         /// Read, for each slot: the requests that its core has ended.
         SLOT_REQUESTS = 0x404;
@@ -164,4 +164,22 @@ codes! {
         /// AES-GCM, with keys of 128 or 256 bits.
         AesGcm = 2,
     }
+}
+
+impl Completion {
+    /// Sets `check` to suit the other fields.
+    pub fn with_check(self) -> Self {
+        Self { check: self.check ^ !exclusive_or(&self.to_bytes()), ..self }
+    }
+
+    /// The completion in `bytes`, if they pass its check.
+    #[inline]
+    pub fn checked(bytes: &[u8; 32]) -> Option<Self> {
+        (exclusive_or(bytes) == u32::MAX).then(|| Self::from_bytes(bytes))
+    }
+}
+
+#[inline]
+fn exclusive_or(bytes: &[u8; 32]) -> u32 {
+    bytes.as_chunks().0.iter().fold(0, |sum, &word| sum ^ u32::from_le_bytes(word))
 }

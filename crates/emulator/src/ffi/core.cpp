@@ -1,21 +1,12 @@
-// One C interface to all the Verilated cores. ffi.rs is its other half.
+// One C interface to all the Verilated cores. core.rs is its other half.
 
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 
 #include "cores.h"
+#include "model.h"
 #include "verilated_save.h"
-
-struct Pins {
-    uint32_t command[9];
-    uint32_t response[9];
-    bool reset;
-    bool command_valid;
-    bool command_ready;
-    bool response_valid;
-    bool response_ready;
-};
 
 using Sink = void (*)(void* target, const uint8_t* bytes, size_t length);
 
@@ -28,20 +19,13 @@ struct Model {
 namespace {
 
 template <class Top>
-class ModelOf final : public Model {
-    // A context starts a thread for each CPU unless it is told otherwise.
-    struct Context : VerilatedContext {
-        Context() { threads(1); }
-    } context;
-    Top top{&context};
+class ModelOf final : public Model, Simulation<Top> {
+    using Simulation<Top>::top;
 
     static_assert(sizeof top.commands_data == sizeof Pins::command);
     static_assert(sizeof top.responses_data == sizeof Pins::response);
 
   public:
-    // Verilator finds the context to unregister from through a thread-local.
-    ~ModelOf() override { Verilated::threadContextp(&context); }
-
     void cycle(Pins& pins) override {
         top.clk = 0;
         top.rst = pins.reset;

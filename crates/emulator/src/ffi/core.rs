@@ -1,13 +1,11 @@
-//! A safe handle on a Verilated core. `shim.cpp` is its other half.
-
-#![allow(unsafe_code)]
+//! A safe handle on a Verilated core. `core.cpp` is its other half.
 
 use std::{ffi::c_void, ptr::NonNull, slice};
 
 use crate::stream::Wires;
 
 /// A core's ports. The caller sets the inputs, and a cycle sets the outputs.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Pins {
     pub command: Wires,
@@ -30,6 +28,9 @@ unsafe extern "C" {
 
 /// Owns one C++ model, which lives until this is dropped.
 pub struct Model(NonNull<c_void>);
+
+// SAFETY: a model has its own Verilator context, and no thread of its own.
+unsafe impl Send for Model {}
 
 impl Model {
     pub fn new(top: &str) -> Option<Self> {

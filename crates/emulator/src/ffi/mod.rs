@@ -1,0 +1,11 @@
+//! Safe handles on Verilated modules. Each has a C++ file as its other half.
+
+#![allow(unsafe_code)]
+
+mod core;
+mod shell;
+
+pub use self::{
+    core::{Model, Pins},
+    shell::{Address, Bridge, Shell, ShellPins},
+};
