@@ -5,12 +5,20 @@
 //! all this through the `flexmesh` crate.
 
 mod bus;
+pub mod doctor;
 mod driver;
 mod identity;
 pub mod interface;
 mod memory;
+mod open;
+pub mod pci;
+#[cfg(target_os = "linux")]
+mod vfio;
+#[cfg(target_os = "linux")]
+pub mod vfio_user;
 
 pub use bus::{Bus, BusError};
 pub use driver::{Counters, Driver, Ending, Error, Parts, SlotCounters, Task};
 pub use identity::{CoreIdentity, CoreSize};
 pub use memory::Memory;
+pub use open::{Cause, OpenError, open};
