@@ -2,6 +2,7 @@
 
 mod cpu_args;
 mod decimal;
+mod doctor;
 mod export;
 mod output_file;
 mod print;
@@ -40,6 +41,9 @@ enum Command {
     /// Check a back end against known answers, sealing and opening
     #[command(after_help = "Example:\n  flexmesh verify --backend cpu --cipher rocca-s")]
     Verify(verify::Args),
+    /// Say what stands between this host and a card, and how to mend it; change nothing
+    #[command(after_help = "Example:\n  flexmesh doctor --device 0000:01:00.0")]
+    Doctor(doctor::Args),
 }
 
 fn main() -> ExitCode {
@@ -49,6 +53,7 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args),
         Command::Profile(args) => profile::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
