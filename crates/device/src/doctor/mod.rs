@@ -11,8 +11,7 @@ pub use self::{
 };
 use crate::pci::{self, Address};
 
-/// What the driver maps.
-const POOL: Bytes = Bytes(4 << 20);
+const POOL: Bytes = Bytes(crate::driver::POOL_BYTES as u64);
 pub(crate) const HUGE_PAGE: Bytes = Bytes(2 << 20);
 const HUGE_PAGES: &str = "sys/kernel/mm/hugepages/hugepages-2048kB";
 /// Drivers that make no DMA of their own, so that VFIO lets them share a group with it.

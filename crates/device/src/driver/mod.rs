@@ -14,7 +14,8 @@ pub use error::Error;
 use flexmesh_types::Nanos;
 use frames::{Frame, Frames};
 use keys::Keys;
-use setup::{COMPLETIONS, Clock, ENTRY_BYTES, FRAMES, POOL_BYTES, RING_ENTRIES, SUBMISSIONS};
+pub(crate) use setup::POOL_BYTES;
+use setup::{COMPLETIONS, Clock, ENTRY_BYTES, FRAMES, RING_ENTRIES, SUBMISSIONS};
 pub use task::{Ending, Parts, Task};
 
 use crate::{
