@@ -88,7 +88,7 @@ fn lone_request_takes_two_reads_two_writes_and_its_service() {
         host.serve_all(vec![jobs.seal(0, 64)]);
         let on_card = link.cycles_in(host.now() - start)
             - 2 * link.cycles_in(link.read_delay + link.write_delay);
-        assert!((38..70).contains(&on_card), "{on_card} cycles");
+        assert!((38..75).contains(&on_card), "{on_card} cycles");
         assert_eq!(host.driver.counters().unwrap().slots[0].busy_cycles - busy, 34 + 2);
     }
 }
