@@ -3,6 +3,7 @@
 mod cpu_args;
 mod decimal;
 mod doctor;
+mod emulate;
 mod export;
 mod output_file;
 mod print;
@@ -41,6 +42,9 @@ enum Command {
     /// Check a back end against known answers, sealing and opening
     #[command(after_help = "Example:\n  flexmesh verify --backend cpu --cipher rocca-s")]
     Verify(verify::Args),
+    /// Serve the emulated card on a vfio-user socket, until interrupted
+    #[command(after_help = "Example:\n  flexmesh emulate --socket card.sock --cores M,L")]
+    Emulate(emulate::Args),
     /// Say what stands between this host and a card, and how to mend it; change nothing
     #[command(after_help = "Example:\n  flexmesh doctor --device 0000:01:00.0")]
     Doctor(doctor::Args),
@@ -53,6 +57,7 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args),
         Command::Profile(args) => profile::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Emulate(args) => emulate::run(&args),
         Command::Doctor(args) => doctor::run(&args),
     };
     match outcome {

@@ -36,6 +36,8 @@ mod card;
 mod core;
 mod ffi;
 mod link;
+#[cfg(target_os = "linux")]
+pub mod server;
 mod stream;
 
 pub use crate::{

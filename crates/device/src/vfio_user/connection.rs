@@ -60,7 +60,7 @@ impl Connection {
         body: [&[u8]; 2],
         descriptor: Option<BorrowedFd>,
     ) -> Result<Reply, Cause> {
-        let sent = self.header(command, 0);
+        let sent = self.header(command, flag::COMMAND);
         self.attempt(|socket| wire::send(socket, sent, body, descriptor))?;
         let wire::Message { header, body, .. } = self.attempt(wire::receive)?;
         let heading = (header.id, header.command, header.flags & flag::TYPE);

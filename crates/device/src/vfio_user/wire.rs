@@ -33,6 +33,7 @@ const MAX_BODY: usize = (1 << 20) + size_of::<RegionAccess>();
 /// In [`Header::flags`].
 pub mod flag {
     pub const TYPE: u32 = 0xf;
+    pub const COMMAND: u32 = 0;
     pub const REPLY: u32 = 1;
     pub const NO_REPLY: u32 = 1 << 4;
     pub const ERROR: u32 = 1 << 5;
