@@ -31,7 +31,7 @@ impl RoccaSPath {
 #[inline]
 fn defer_or_run(operation: Operation<'_>) -> Option<Job<'_>> {
     if operation.key.cipher() == Cipher::RoccaS
-        && let Ok(key) = operation.key.bytes().try_into()
+        && let Ok(key) = operation.key.expose().try_into()
         && let Ok(nonce) = operation.nonce.try_into()
         && operation.tag.len() == Cipher::RoccaS.tag_len()
     {

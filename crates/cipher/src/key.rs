@@ -41,8 +41,9 @@ impl Key {
         self.cipher
     }
 
+    /// The secret itself, for loading into hardware.
     #[inline]
-    pub(crate) fn bytes(&self) -> &[u8] {
+    pub fn expose(&self) -> &[u8] {
         &self.padded[..self.cipher.key_len()]
     }
 

@@ -52,7 +52,7 @@ impl Operation<'_> {
     /// library. AEGIS-256 and Ascon-AEAD128 have one implementation, run here from a newly expanded
     /// key: that finds a mixed-up key, nonce or buffer, but no fault of the library itself.
     pub fn run_reference(self) {
-        let engine = (self.key.cipher().spec().reference)(self.key.bytes());
+        let engine = (self.key.cipher().spec().reference)(self.key.expose());
         self.run_on(&*engine);
     }
 

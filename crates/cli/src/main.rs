@@ -1,6 +1,7 @@
 //! The `flexmesh` command: arguments in, tables and files out.
 
-mod cpu_args;
+mod area;
+mod backend_args;
 mod decimal;
 mod doctor;
 mod emulate;
@@ -10,6 +11,7 @@ mod print;
 mod profile;
 mod progress_bar;
 mod replay;
+mod session;
 mod stats;
 mod trace_args;
 mod usage;

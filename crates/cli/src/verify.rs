@@ -4,18 +4,19 @@ use std::{
     fmt,
     fs::File,
     io::{self, BufReader, Read},
+    iter,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, ensure};
-use flexmesh::{Cipher, Error, Order, Request, Runtime, SetupError};
+use flexmesh::{Cipher, CoreKind, Error, Picos, Policy, Request, Runtime, SetupError};
 use flexmesh_cipher::{KnownAnswer, KnownAnswers};
 use serde::Serialize;
 
 use crate::{
-    cpu_args::{self, RealBackend},
+    backend_args::{CardArgs, RealBackend},
     print::{Format, fields},
-    usage::wrong_usage,
+    session::Session,
 };
 
 const MAX_FILE: u64 = 256 << 20;
@@ -32,9 +33,11 @@ pub struct Args {
     /// The cipher [default: rocca-s]
     #[arg(long)]
     cipher: Option<String>,
-    /// The cores, such as cpu,cpu
+    /// The cores to check, such as L or cpu,cpu [default: on rtl S,M,L; on vfio all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     cores: Vec<String>,
+    #[command(flatten)]
+    card: CardArgs,
     #[command(flatten)]
     format: Format,
 }
@@ -43,6 +46,7 @@ pub struct Args {
 struct Report {
     backend: RealBackend,
     cipher: String,
+    cores: Vec<String>,
     source: String,
     passed: usize,
     failed: usize,
@@ -59,21 +63,30 @@ struct Failure {
 type Check = (Request, Result<Vec<u8>, Error>, &'static str);
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let cipher = cpu_args::cipher(args.cipher.as_deref())?;
-    let runtime = cpu_args::builder(&cpu_args::cores(&args.cores)?).build().map_err(wrong_usage)?;
+    let mut target = args.card.target(args.backend, args.cipher.as_deref(), &args.cores)?;
+    if target.backend == RealBackend::Rtl && target.cores.is_empty() {
+        target.cores = vec![CoreKind::Small, CoreKind::Medium, CoreKind::Large];
+    }
+    let cipher = target.cipher;
     let KnownAnswers { source, vectors } = match &args.file {
         Some(file) => read(file).with_context(|| file.display().to_string())?,
         None => cipher.known_answers(),
     };
-    let failures: Vec<_> = vectors
-        .chunks(VECTORS_PER_BURST)
-        .flat_map(|vectors| failures(&runtime, cipher, vectors))
-        .collect();
+    let mut session =
+        target.start_with(Runtime::builder().inline_limit(Picos(0)).policy(Policy::RoundRobin))?;
+    let cores = session.cores().iter().map(CoreKind::to_string).collect();
+    let mut failures = Vec::new();
+    for vectors in vectors.chunks(VECTORS_PER_BURST) {
+        failures.extend(failures_of(&mut session, cipher, vectors));
+        session.check_card()?;
+    }
+    session.close();
     let (total, failed) = (vectors.len(), failures.len());
     let (backend, cipher) = (args.backend, cipher.to_string());
     let printed = args.format.print(&Report {
         backend,
         cipher,
+        cores,
         source,
         passed: total - failed,
         failed,
@@ -92,11 +105,13 @@ fn read(path: &Path) -> anyhow::Result<KnownAnswers> {
     Ok(answers)
 }
 
-fn failures(runtime: &Runtime, cipher: Cipher, vectors: &[KnownAnswer]) -> Vec<Failure> {
+/// The policy is round-robin, so a copy of each check for each core reaches them all.
+fn failures_of(session: &mut Session, cipher: Cipher, vectors: &[KnownAnswer]) -> Vec<Failure> {
+    let cores = session.cores();
     let mut causes = vec![None; vectors.len()];
     let (mut burst, mut expected) = (Vec::new(), Vec::new());
     for (index, vector) in vectors.iter().enumerate() {
-        match checks(runtime, cipher, vector) {
+        match checks(&session.runtime, cipher, vector, cores.len()) {
             Err(error) => causes[index] = Some(error.to_string()),
             Ok(checks) => {
                 for (request, result, complaint) in checks {
@@ -106,14 +121,17 @@ fn failures(runtime: &Runtime, cipher: Cipher, vectors: &[KnownAnswer]) -> Vec<F
             }
         }
     }
-    let mut done = Vec::new();
-    runtime.queue(burst.len(), Order::Any).serve_blocking(&mut burst, &mut done);
-    done.sort_by_key(|completion| completion.token);
-    for (completion, (index, wanted, complaint)) in done.into_iter().zip(expected) {
+    for (completion, (index, wanted, complaint)) in session.serve(burst).into_iter().zip(expected) {
         let result = completion.result.map(|buffer| buffer.to_vec());
+        let core = completion.service.core.map(|core| cores[usize::from(core)]);
         if result != wanted {
             let detail = result.err().map_or(String::new(), |error| format!(": {error}"));
-            causes[index].get_or_insert(format!("{complaint}{detail}"));
+            let place = core
+                .and_then(CoreKind::on_card)
+                .map_or(String::new(), |size| format!(" on {size}"));
+            causes[index].get_or_insert(format!("{complaint}{place}{detail}"));
+        } else if core.is_none() {
+            causes[index].get_or_insert("it is too long for the card".into());
         }
     }
     let failure = |(vector, cause): (&KnownAnswer, Option<String>)| {
@@ -126,19 +144,21 @@ fn checks(
     runtime: &Runtime,
     cipher: Cipher,
     vector: &KnownAnswer,
-) -> Result<[Check; 3], SetupError> {
+    copies: usize,
+) -> Result<Vec<Check>, SetupError> {
     let KnownAnswer { key, nonce, ad, plaintext, ciphertext, tag, .. } = vector;
     let key = runtime.explicit_key(cipher, key)?;
     let sealed = [&ciphertext[..], tag].concat();
     let mut forged = sealed.clone();
     forged.last_mut().into_iter().for_each(|byte| *byte ^= 1);
     let open = |sealed| key.open_with_explicit_nonce(nonce, runtime.buffer(sealed), ad);
-    let seal = key.seal_with_explicit_nonce(nonce, runtime.buffer(plaintext), ad);
-    Ok([
-        (seal, Ok(sealed.clone()), "sealing does not give the ciphertext and tag"),
-        (open(&sealed), Ok(plaintext.clone()), "opening does not give the plaintext"),
-        (open(&forged), Err(Error::NotAuthentic), "a wrong tag is not refused"),
-    ])
+    let seal = || key.seal_with_explicit_nonce(nonce, runtime.buffer(plaintext), ad);
+    let checks: [&dyn Fn() -> Check; 3] = [
+        &|| (seal(), Ok(sealed.clone()), "sealing does not give the ciphertext and tag"),
+        &|| (open(&sealed), Ok(plaintext.clone()), "opening does not give the plaintext"),
+        &|| (open(&forged), Err(Error::NotAuthentic), "a wrong tag is not refused"),
+    ];
+    Ok(checks.into_iter().flat_map(|check| iter::repeat_with(check).take(copies)).collect())
 }
 
 impl fmt::Display for Report {
@@ -148,7 +168,8 @@ impl fmt::Display for Report {
             .iter()
             .map(|Failure { name, cause }| ("FAILED", format!("{name}: {cause}")));
         let lines = [
-            ("Back end", "cpu".into()),
+            ("Back end", self.backend.to_string()),
+            ("Cores", self.cores.join(",")),
             ("Cipher", self.cipher.clone()),
             ("Vectors", self.source.clone()),
         ]

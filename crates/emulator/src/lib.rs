@@ -35,15 +35,15 @@ mod bus;
 mod card;
 mod core;
 mod ffi;
-mod link;
 #[cfg(target_os = "linux")]
 pub mod server;
 mod stream;
+
+pub use flexmesh_device::Link;
 
 pub use crate::{
     bus::CardBus,
     card::{Card, CardError, Event, Fault, Tampering},
     core::{Core, Cycle, UnknownCore},
-    link::Link,
     stream::{BEAT_BYTES, Command, Kind, Op, Response},
 };

@@ -1,41 +1,28 @@
-use std::{num::NonZeroUsize, thread};
+use std::{num::NonZeroUsize, sync::Arc, thread};
 
+use flexmesh_device::{Bus, Driver};
 use flexmesh_scheduler::{Eligibility, Job, Policy, Rank};
-use flexmesh_types::Picos;
+use flexmesh_types::{Bytes, Picos};
 
 use crate::{
-    Runtime, SetupError,
-    engine::{self, Engine, Settings},
+    Backend, Cipher, CoreKind, Runtime, SetupError, Stepper, backend,
+    card::{self, Bell, Pump, Slots},
+    engine::{self, CardEnd, Engine, Settings},
 };
 
-/// What runs the requests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Backend {
-    /// Software ciphers on worker threads.
-    #[default]
-    Cpu,
-}
-
-/// A kind of core. Lists of cores go in this order, smallest first.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
-)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-#[non_exhaustive]
-pub enum CoreKind {
-    /// One worker thread.
-    Cpu,
-    /// One worker thread that the policies give the larger requests, so that small ones on `Cpu`
-    /// cores do not wait behind them.
-    CpuBulk,
-}
+const INLINE_LIMIT: Picos = Picos(10_000_000);
+/// For the boundaries between the largest kinds. They are the paper's for Rocca-S.
+const THRESHOLDS: [Bytes; 4] = [Bytes(0), Bytes(0), Bytes(128), Bytes(1024)];
 
 /// The settings of a [`Runtime`].
 #[must_use]
 pub struct Builder {
-    backend: Backend,
-    cores: Vec<CoreKind>,
+    backend: Option<Backend>,
+    device: Option<String>,
+    bus: Option<Box<dyn Bus>>,
+    card_cipher: Option<Cipher>,
+    cores: Option<Vec<CoreKind>>,
+    inline_limit: Option<Picos>,
     policy: Option<Policy>,
     rank: Option<Rank>,
     eligibility: Option<Eligibility>,
@@ -45,15 +32,21 @@ pub struct Builder {
 impl Default for Builder {
     fn default() -> Self {
         Self {
-            backend: Backend::default(),
-            cores: Self::default_cores(),
+            backend: None,
+            device: None,
+            bus: None,
+            card_cipher: None,
+            cores: None,
+            inline_limit: None,
             policy: None,
             rank: None,
             eligibility: None,
             settings: Settings {
-                depth: Self::DEFAULT_DEPTH,
+                depth: None,
                 capacity: 4096,
-                inline_limit: Picos(10_000_000),
+                inline_limit: INLINE_LIMIT,
+                crossover: Bytes(0),
+                cpu_fallback: false,
                 execute: engine::run_ciphers,
             },
         }
@@ -63,7 +56,7 @@ impl Default for Builder {
 impl Builder {
     /// The most cores in one runtime.
     pub const MAX_CORES: usize = 1024;
-    /// See [`Self::depth`].
+    /// The default [`Self::depth`] of a CPU core.
     pub const DEFAULT_DEPTH: usize = 128;
 
     /// One worker for each CPU but one, which is left to the submitter; at least 1 and at most 4.
@@ -72,14 +65,48 @@ impl Builder {
         vec![CoreKind::Cpu; spare_cpus.clamp(1, 4)]
     }
 
-    /// Sets the back end.
+    /// Sets the back end. The default is the one that the environment variable `FLEXMESH_BACKEND`
+    /// names, or else `cpu`.
     pub fn backend(self, backend: Backend) -> Self {
-        Self { backend, ..self }
+        Self { backend: Some(backend), ..self }
     }
 
-    /// Sets the cores, in place of [`Self::default_cores`].
+    /// Sets the device of the `vfio` back end, in place of the environment variable
+    /// `FLEXMESH_DEVICE`: a PCI address, or the path of a vfio-user socket.
+    pub fn device(self, device: impl Into<String>) -> Self {
+        Self { device: Some(device.into()), ..self }
+    }
+
+    /// Drives the card on `bus`, whatever the back end. That may be an emulated card with another
+    /// link, or with faults.
+    pub fn bus(self, bus: Box<dyn Bus>) -> Self {
+        Self { bus: Some(bus), ..self }
+    }
+
+    /// Uses the card's cores for this cipher, rather than for that of its first core, or for
+    /// Rocca-S on `rtl`. One more CPU thread serves all other ciphers, and requests over 256 KiB.
+    pub fn card_cipher(self, cipher: Cipher) -> Self {
+        Self { card_cipher: Some(cipher), ..self }
+    }
+
+    /// Sets the cores. The default is [`Self::default_cores`] on `cpu`, M and L on `rtl`, and all
+    /// that the card has on `vfio`. CPU cores may stand beside a card's.
     pub fn cores(self, cores: impl IntoIterator<Item = CoreKind>) -> Self {
-        Self { cores: cores.into_iter().collect(), ..self }
+        Self { cores: Some(cores.into_iter().collect()), ..self }
+    }
+
+    /// Serves requests below this size at once on the caller's thread, under any policy. With a
+    /// card, `flexmesh profile` measures from which size submitting costs less than ciphering.
+    pub fn crossover(mut self, size: Bytes) -> Self {
+        self.settings.crossover = size;
+        self
+    }
+
+    /// Carries on with the CPU once the card is lost, rather than fail all later requests. Those
+    /// that the card had fail all the same.
+    pub fn cpu_fallback(mut self, carries_on: bool) -> Self {
+        self.settings.cpu_fallback = carries_on;
+        self
     }
 
     /// Sets the policy. The default is `match`, or `priority` if a function is given for it.
@@ -106,9 +133,9 @@ impl Builder {
     }
 
     /// Sets how many requests may be committed to a core at once, which is a worker's largest batch.
-    /// Less gives the policy more say; more fills the SIMD lanes better.
+    /// Less gives the policy more say; more fills the SIMD lanes better, and hides a card's round trip.
     pub fn depth(mut self, depth: usize) -> Self {
-        self.settings.depth = depth;
+        self.settings.depth = Some(depth);
         self
     }
 
@@ -126,28 +153,76 @@ impl Builder {
     /// - under the `match` policy, any request of up to this time whose cipher is quicker than
     ///   passing it to another CPU's cache and back, taken as 400 ns and 0.1 ns a byte.
     ///
-    /// 0 sends everything to the cores.
-    pub fn inline_limit(mut self, limit: Picos) -> Self {
-        self.settings.inline_limit = limit;
-        self
+    /// 0 sends everything to the cores, and is the default where all of them are on a card.
+    pub fn inline_limit(self, limit: Picos) -> Self {
+        Self { inline_limit: Some(limit), ..self }
     }
 
     /// Starts the runtime. It needs no tokio runtime around it.
     pub fn build(self) -> Result<Runtime, SetupError> {
+        let (runtime, pump) = self.assemble()?;
+        pump.map(card::spawn).transpose().map_err(SetupError::Thread)?;
+        Ok(runtime)
+    }
+
+    /// As [`Self::build`], with a simulated card that runs only when it is stepped.
+    pub fn build_stepped(self) -> Result<(Runtime, Stepper), SetupError> {
+        let (runtime, pump) = self.assemble()?;
+        let pump = pump.filter(|pump| pump.driver.bus().simulated_time().is_some());
+        Ok((runtime, Stepper(pump.ok_or(SetupError::NotSimulated)?)))
+    }
+
+    fn assemble(mut self) -> Result<(Runtime, Option<Pump>), SetupError> {
+        let with_cores = |cipher| card::core_cipher(cipher).ok_or(SetupError::NoCoreCipher(cipher));
+        let cipher = self.card_cipher.map(with_cores).transpose()?;
+        let open = |bus| Driver::open(bus).map_err(|error| SetupError::Card(error.into()));
+        let driver = self.open_bus()?.map(open).transpose()?;
+        let slots = driver.as_ref().map(|driver| Slots::new(driver.slots(), cipher)).transpose()?;
+        let all_cores = || slots.as_ref().map_or_else(Self::default_cores, Slots::kinds);
+        let cores = self.cores.take().unwrap_or_else(all_cores);
+        let has_cpu = cores.iter().any(|kind| kind.on_card().is_none());
+        self.settings.inline_limit =
+            self.inline_limit.unwrap_or(if has_cpu { INLINE_LIMIT } else { Picos(0) });
+
+        let simulated = driver.as_ref().and_then(|driver| driver.bus().simulated_time());
+        let engine = Arc::new(Engine::new(self.settings, simulated));
+        let pump = driver.zip(slots).map(|(driver, slots)| {
+            let bell = Bell::new(driver.bus().waker());
+            engine.lock().cores.card = Some(CardEnd::new(slots, bell.clone()));
+            Pump::new(engine.clone(), driver, bell)
+        });
+        let runtime = Runtime::around(engine);
+        runtime.reconfigure(self.into_policy(&cores)?, &cores)?;
+        Ok((runtime, pump))
+    }
+
+    fn open_bus(&mut self) -> Result<Option<Box<dyn Bus>>, SetupError> {
+        if self.bus.is_some() {
+            return Ok(self.bus.take());
+        }
+        match self.backend.map_or_else(Backend::from_environment, Ok)? {
+            Backend::Cpu => Ok(None),
+            Backend::Vfio => backend::vfio(self.device.take()).map(Some),
+            Backend::Rtl => {
+                let (cipher, listed) =
+                    (self.card_cipher.unwrap_or_default(), self.cores.as_deref());
+                backend::rtl(&CoreKind::emulated(cipher, listed.unwrap_or_default())?).map(Some)
+            }
+        }
+    }
+
+    fn into_policy(self, cores: &[CoreKind]) -> Result<Policy, SetupError> {
         let has_functions = self.rank.is_some() || self.eligibility.is_some();
-        let default =
-            || if has_functions { Policy::priority(Vec::new()) } else { Policy::default() };
-        let mut policy = self.policy.unwrap_or_else(default);
+        let boundaries = cores.chunk_by(CoreKind::eq).count().clamp(1, THRESHOLDS.len() + 1) - 1;
+        let thresholds = THRESHOLDS[THRESHOLDS.len() - boundaries..].into();
+        let default = if has_functions { Policy::priority(thresholds) } else { Policy::default() };
+        let mut policy = self.policy.unwrap_or(default);
         if let Policy::Priority { rank, eligibility, .. } = &mut policy {
             *rank = self.rank.unwrap_or_else(|| rank.clone());
             *eligibility = self.eligibility.unwrap_or_else(|| eligibility.clone());
         } else if has_functions {
             return Err(SetupError::NotPriority);
         }
-        let runtime = Runtime::around(match self.backend {
-            Backend::Cpu => Engine::new(self.settings),
-        });
-        runtime.reconfigure(policy, &self.cores)?;
-        Ok(runtime)
+        Ok(policy)
     }
 }

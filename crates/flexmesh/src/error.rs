@@ -1,8 +1,9 @@
 use std::io;
 
+use flexmesh_device::{BusError, CoreIdentity};
 use flexmesh_scheduler::ConfigError;
 
-use crate::Cipher;
+use crate::{Cipher, CoreKind};
 
 /// Why one request failed. Other requests are not affected, and its buffer has been wiped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,6 +24,10 @@ pub enum Error {
     /// The worker panicked while it had this request.
     #[error("the worker panicked")]
     WorkerPanicked,
+    /// The card failed while it had this request, or has been lost. [`Stats::card`](crate::Stats::card)
+    /// has the cause. The request is never retried, since the card may have used its nonce.
+    #[error("the card failed")]
+    CardFailed,
     /// The request came after [`Runtime::shutdown`](crate::Runtime::shutdown).
     #[error("the runtime has shut down")]
     ShutDown,
@@ -41,6 +46,37 @@ pub enum SetupError {
     /// There are more cores than [`Builder::MAX_CORES`](crate::Builder::MAX_CORES).
     #[error("there may be at most {} cores", crate::Builder::MAX_CORES)]
     TooManyCores,
+    /// `FLEXMESH_BACKEND` has this value.
+    #[error("FLEXMESH_BACKEND is `{0}`; it may be cpu, rtl or vfio")]
+    UnknownBackend(String),
+    /// This build has no emulator.
+    #[error(
+        "the rtl back end is not in this build: install Verilator 5, and build with `--features rtl`"
+    )]
+    NoEmulator,
+    /// The `vfio` back end was given no device.
+    #[error("the vfio back end needs a device: a PCI address, or the socket of `flexmesh emulate`")]
+    NoDevice,
+    /// The card could not be opened.
+    #[error("{0}")]
+    Card(BusError),
+    /// This kind of core was listed for a back end without a card.
+    #[error("{0} is a core of a card, and the cpu back end has none")]
+    NoCard(CoreKind),
+    /// No card has cores for this cipher.
+    #[error("there is no hardware core for {0}")]
+    NoCoreCipher(Cipher),
+    /// The card lacks a core that was asked for.
+    #[error("the card has no {wanted}; it holds [{}]", held.iter().map(|core| core.to_string()).collect::<Vec<_>>().join(", "))]
+    NoSuchCore {
+        /// What was asked for.
+        wanted: String,
+        /// What it has.
+        held: Vec<CoreIdentity>,
+    },
+    /// Only a simulated card can be stepped.
+    #[error("stepping needs a simulated card")]
+    NotSimulated,
     /// The key does not suit the cipher.
     #[error("{cipher} needs a key of {} bytes, not {given}", cipher.key_len())]
     KeyLength {

@@ -6,7 +6,7 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | Choose the cores and the policy, and change them later | [`Builder`], [`Runtime`] |
+//! | Choose the CPU or a card, the cores and the policy | [`Builder`], [`Backend`], [`Runtime`] |
 //! | Protect messages with nonces that cannot repeat | [`Channel`], and [`Opener`] at the peer |
 //! | Follow a protocol that dictates key and nonce | [`ExplicitKey`] |
 //! | Submit bursts that mix channels, with or without `async` | [`Request`], [`Queue`] |
@@ -16,9 +16,12 @@
 //! Every accepted request completes exactly once, with a result or an error. Any future of this
 //! crate may be dropped or forgotten at any time: the runtime owns a buffer while it is in use.
 
+mod backend;
 mod buffer;
 mod builder;
+mod card;
 mod channel;
+mod core_kind;
 mod cost;
 mod engine;
 mod error;
@@ -31,9 +34,12 @@ mod runtime;
 mod stats;
 mod stream;
 
+pub use backend::Backend;
 pub use buffer::Buffer;
-pub use builder::{Backend, Builder, CoreKind};
+pub use builder::Builder;
+pub use card::{Stepper, core_cipher};
 pub use channel::{Channel, Opener};
+pub use core_kind::CoreKind;
 pub use error::{Error, SetupError};
 pub use explicit::ExplicitKey;
 pub use flexmesh_cipher::Cipher;
@@ -44,4 +50,4 @@ pub use header::Header;
 pub use queue::{Order, Queue};
 pub use request::{Completion, Request, Service};
 pub use runtime::Runtime;
-pub use stats::{CoreStats, Stats};
+pub use stats::{CardStats, CoreStats, Stats};

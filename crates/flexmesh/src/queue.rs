@@ -96,8 +96,8 @@ impl Queue {
             }
         }
         let mut light = count;
-        if let Inline::Cheap { limit } = choice {
-            let heavy = burst.extract_if(..count, |request| !request.is_cheap(limit));
+        if let Inline::Cheap(cheap) = choice {
+            let heavy = burst.extract_if(..count, |request| !request.is_cheap(cheap));
             engine.lock().accept(heavy.inspect(|_| light -= 1), now);
         }
         if light > 0 {

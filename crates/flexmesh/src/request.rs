@@ -7,9 +7,19 @@ use std::{
 };
 
 use flexmesh_cipher::{Direction, Key, MAX_NONCE_LEN, Operation};
+use flexmesh_device::{
+    Parts,
+    interface::{CoreCipher, limit},
+};
 use flexmesh_types::{Bytes, FlowId, Nanos, Picos};
 
-use crate::{Buffer, Error, cost::Cost, engine::PortId, pool::Slot};
+use crate::{
+    Buffer, Error,
+    card::core_cipher,
+    cost::Cost,
+    engine::{Cheap, PortId},
+    pool::Slot,
+};
 
 /// Padded with zeros past the cipher's length.
 pub(crate) type Nonce = [u8; MAX_NONCE_LEN];
@@ -48,6 +58,12 @@ impl SharedKey {
     #[inline]
     fn sequence_of(&self, nonce: &Nonce) -> Option<u64> {
         Some(leading_word(self.first_nonce.as_ref()?) ^ leading_word(nonce))
+    }
+}
+
+impl AsRef<[u8]> for SharedKey {
+    fn as_ref(&self) -> &[u8] {
+        self.key.expose()
     }
 }
 
@@ -107,9 +123,10 @@ pub struct Completion {
 /// Where and when a batch of requests ran, by [`Runtime::now`](crate::Runtime::now).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Service {
-    /// The core's place in the list, or `None` for the submitter's own thread.
+    /// The core's place in the list, or `None` for another thread: the submitter's own, or one
+    /// that serves what a card cannot.
     pub core: Option<u16>,
-    /// When the batch began.
+    /// When the batch began, or was committed to a card.
     pub start: Nanos,
     /// When its results were ready.
     pub finish: Nanos,
@@ -178,10 +195,27 @@ impl Request {
         &mut self.buffer.slot_mut().particulars
     }
 
-    /// Whether it is quicker to do than to hand over, and within `limit`.
     #[inline]
-    pub(crate) fn is_cheap(&self, limit: Picos) -> bool {
-        self.particulars().work <= limit.min(self.key.break_even)
+    pub(crate) fn is_cheap(&self, cheap: Cheap) -> bool {
+        let Particulars { work, size, .. } = *self.particulars();
+        work <= cheap.limit.min(self.key.break_even) || size < cheap.crossover
+    }
+
+    /// Whether a card's cores of this cipher can serve it.
+    #[inline]
+    pub(crate) fn suits(&self, cipher: CoreCipher) -> bool {
+        let Particulars { size, associated_len, refusal, .. } = *self.particulars();
+        core_cipher(self.key.key.cipher()) == Some(cipher)
+            && size.0 + associated_len as u64 <= limit::REQUEST_BYTES.into()
+            && refusal.is_none()
+    }
+
+    pub(crate) fn opens(&self) -> bool {
+        self.particulars().opens
+    }
+
+    pub(crate) fn succeed(&mut self) {
+        self.particulars_mut().authentic = true;
     }
 
     pub(crate) fn refuse(&mut self, error: Error) {
@@ -198,21 +232,16 @@ impl Request {
     /// What a core has to do, unless the request has been refused.
     #[inline]
     pub(crate) fn operation(&mut self) -> Option<Operation<'_>> {
-        let Slot { bytes, start, end, particulars } = self.buffer.slot_mut();
-        if particulars.refusal.is_some() {
-            return None;
-        }
-        let (associated, rest) = bytes[*start..*end].split_at_mut(particulars.associated_len);
-        let (message, tag) = rest.split_at_mut(particulars.size.0 as usize);
-        Some(Operation {
-            key: &self.key.key,
-            direction: if particulars.opens { Direction::Open } else { Direction::Seal },
-            nonce: &particulars.nonce[..self.key.key.cipher().nonce_len()],
-            associated,
-            message,
-            tag,
-            authentic: &mut particulars.authentic,
-        })
+        self.buffer.slot_mut().operation(&self.key.key)
+    }
+
+    /// The same for a card, unless no card has its cipher.
+    #[inline]
+    pub(crate) fn parts(&mut self) -> Option<Parts<'_, SharedKey>> {
+        let Operation { key, direction, nonce, associated, message, tag, .. } =
+            self.buffer.slot_mut().operation(&self.key.key)?;
+        let (cipher, opens) = (core_cipher(key.cipher())?, direction == Direction::Open);
+        Some(Parts { cipher, key: &self.key, opens, nonce, associated, message, tag })
     }
 
     #[inline(always)]
@@ -230,6 +259,27 @@ impl Request {
             self.buffer.prepend(&sequence.to_be_bytes());
         }
         Completion { token, result: Ok(self.buffer), service }
+    }
+}
+
+impl Slot {
+    #[inline]
+    fn operation<'a>(&'a mut self, key: &'a Key) -> Option<Operation<'a>> {
+        let Self { bytes, start, end, particulars } = self;
+        if particulars.refusal.is_some() {
+            return None;
+        }
+        let (associated, rest) = bytes[*start..*end].split_at_mut(particulars.associated_len);
+        let (message, tag) = rest.split_at_mut(particulars.size.0 as usize);
+        Some(Operation {
+            key,
+            direction: if particulars.opens { Direction::Open } else { Direction::Seal },
+            nonce: &particulars.nonce[..key.cipher().nonce_len()],
+            associated,
+            message,
+            tag,
+            authentic: &mut particulars.authentic,
+        })
     }
 }
 

@@ -39,8 +39,8 @@ impl Runtime {
         Builder::default()
     }
 
-    pub(crate) fn around(engine: Engine) -> Self {
-        Self(Arc::new(Owner { engine: engine.into(), pool: Arc::default() }))
+    pub(crate) fn around(engine: Arc<Engine>) -> Self {
+        Self(Arc::new(Owner { engine, pool: Arc::default() }))
     }
 
     pub(crate) fn engine(&self) -> &Engine {
@@ -106,7 +106,7 @@ impl Runtime {
         self.engine().stats()
     }
 
-    /// The time since the runtime started.
+    /// The time since the runtime started: by the wall clock, or that of a simulated card.
     #[inline]
     pub fn now(&self) -> Nanos {
         self.engine().now()

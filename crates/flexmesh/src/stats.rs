@@ -13,7 +13,7 @@ pub struct Stats {
     pub finished: u64,
     /// Those of them that ended in an error.
     pub failed: u64,
-    /// Those of them that ended on the submitter's thread.
+    /// Those of them that no core served; see [`Service::core`](crate::Service::core).
     pub inline: u64,
     /// Finished requests by [`Bytes::rank_bin`].
     pub rank_bins: [u64; Bytes::RANK_BINS],
@@ -25,6 +25,24 @@ pub struct Stats {
     pub waiting: usize,
     /// The cores in use, in their order.
     pub cores: Vec<CoreStats>,
+    /// Present if the back end has a card.
+    pub card: Option<CardStats>,
+}
+
+/// How a card has fared.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CardStats {
+    /// How many times a key has been written to it.
+    pub key_loads: u64,
+    /// The wall time that its driver has spent submitting and collecting, without waits.
+    pub host_time: Nanos,
+    /// How many times it has failed and been reset.
+    pub resets: u64,
+    /// Whether it has failed for good.
+    pub is_lost: bool,
+    /// Why it last failed.
+    pub failure: Option<String>,
 }
 
 /// What one core has done and is doing.
@@ -39,7 +57,7 @@ pub struct CoreStats {
     pub requests: u64,
     /// Their summed size.
     pub bytes: Bytes,
-    /// How long it has worked.
+    /// How long it has worked. A card's counters are read every 100 ms, and at the shutdown.
     pub busy: Nanos,
 }
 

@@ -13,6 +13,7 @@ use crate::{Curve, Link, profile_file::ProfileFile};
 const BUILT_IN: &[(&str, &str, &str)] = &[
     ("paper", "rocca-s", include_str!("../profiles/paper-rocca-s.toml")),
     ("paper", "aes-gcm", include_str!("../profiles/paper-aes-gcm.toml")),
+    ("flexmesh", "rocca-s", include_str!("../profiles/flexmesh-rocca-s.toml")),
 ];
 
 const MAX_FILE: Bytes = Bytes(16_000_000);
@@ -88,7 +89,7 @@ impl Profile {
         BUILT_IN.iter().any(|&(known, ..)| known == name)
     }
 
-    /// A built-in profile: `paper`, for `rocca-s` or `aes-gcm`.
+    /// A built-in profile: `paper` or `flexmesh`, for `rocca-s` or `aes-gcm`.
     pub fn built_in(name: &str, cipher: &str) -> Result<Self, ProfileError> {
         let (.., text) = BUILT_IN
             .iter()

@@ -18,6 +18,7 @@ use self::{
     report::{Origin, Outcome, Report},
 };
 use crate::{
+    backend_args::{CardArgs, RealBackend},
     output_file::OutputFile,
     print::{self, Format},
     progress_bar,
@@ -38,15 +39,20 @@ pub struct Args {
     #[arg(long, value_name = "NAME|FILE", help_heading = "Cores")]
     profile: Option<PathBuf>,
     /// The cores, smallest kind first, such as S,S,L or cpu,cpu [default: the profile's two
-    /// largest; on cpu, the sender and a worker for each other CPU, up to 4]
+    /// largest; on cpu, the sender and a worker for each other CPU, up to 4; on rtl M,L; on vfio all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Cores")]
     cores: Vec<String>,
     #[command(flatten)]
     policy: PolicyArgs,
     /// How many requests may be committed to a core at once, the running one included
-    /// [default: in the model 1, or what the profile's link needs; 128 on cpu]
+    /// [default: in the model 1, or what the profile's link needs; 128 on cpu; 32 on a card]
     #[arg(long, value_name = "N", help_heading = "Scheduling")]
     depth: Option<NonZeroUsize>,
+    #[command(flatten)]
+    card: CardArgs,
+    /// With --cores cpu,M,L: requests below this size stay on the CPU [default: measured]
+    #[arg(long, value_name = "BYTES", help_heading = "Card")]
+    crossover: Option<flexmesh::Bytes>,
     #[command(flatten)]
     input: TraceArgs,
     #[command(flatten)]
@@ -63,6 +69,21 @@ enum Backend {
     Model,
     /// Real ciphers on worker threads, by the wall clock
     Cpu,
+    /// The card's own Verilog under Verilator, through the driver, in the card's cycles
+    Rtl,
+    /// A card on PCIe, or one that `flexmesh emulate` serves, by the wall clock
+    Vfio,
+}
+
+impl Backend {
+    fn real(self) -> Option<RealBackend> {
+        match self {
+            Self::Model => None,
+            Self::Cpu => Some(RealBackend::Cpu),
+            Self::Rtl => Some(RealBackend::Rtl),
+            Self::Vfio => Some(RealBackend::Vfio),
+        }
+    }
 }
 
 impl Args {
@@ -94,6 +115,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     args.policy.refuse_unused()?;
+    args.card.refuse_unused(args.backend.real())?;
+    if args.crossover.is_some() && args.backend.real() != Some(RealBackend::Vfio) {
+        return Err(crate::usage::wrong_usage("--crossover needs --backend vfio"));
+    }
     let source = args.source();
     let mut workload =
         Workload::open(&source, &args.input.read_options(), &args.input.shaping(), progress)?;
@@ -102,9 +127,9 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     let start_log = |path| Log::new(OutputFile::create(path, inputs.iter().flatten())?);
     let mut log = args.log.as_deref().map(start_log).transpose()?;
 
-    let outcome: Outcome = match args.backend {
-        Backend::Model => model::replay(args, &mut workload, log.as_mut())?,
-        Backend::Cpu => cpu::replay(args, &mut workload, log.as_mut())?.into(),
+    let outcome: Outcome = match args.backend.real() {
+        None => model::replay(args, &mut workload, log.as_mut())?,
+        Some(backend) => cpu::replay(args, backend, &mut workload, log.as_mut())?.into(),
     };
     let requests = outcome.run.metrics.requests;
     if requests == 0 {

@@ -34,6 +34,20 @@ pub struct RealTime {
     pub kept_pace: bool,
     pub sent_late: u64,
     pub sender_lag_ns: InNanos<Picos>,
+    #[serde(flatten)]
+    pub card: Option<OnCard>,
+}
+
+/// What only a run on a card has.
+#[derive(Serialize)]
+pub struct OnCard {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<flexmesh_device::Link>,
+    pub key_loads: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crossover_bytes: Option<Bytes>,
 }
 
 /// What only a run of the model has.

@@ -32,7 +32,17 @@ impl Report {
                 format!("model, profile {profile} for {cipher}: every figure is modelled")
             }
             Backend::Cpu => format!("cpu, sealing with {cipher}: measured on this host"),
+            Backend::Rtl => {
+                format!("rtl, sealing with {cipher}: simulated cycle by cycle, not run on a board")
+            }
+            Backend::Vfio => {
+                format!(
+                    "vfio, sealing with {cipher}: by the wall clock, on a card that may be emulated"
+                )
+            }
         };
+        let card = self.real_time.as_ref().and_then(|real| real.card.as_ref());
+        let crossover = |size| format!("requests below {size} stay on the CPU");
         fields([
             (
                 "Trace",
@@ -40,6 +50,9 @@ impl Report {
             ),
             ("Shaping", describe(&self.setup.shaping)),
             ("Back end", Some(backend)),
+            ("Device", card.and_then(|card| card.device.clone())),
+            ("Assumed link", card.and_then(|card| card.link).map(|link| link.to_string())),
+            ("Crossover", card.and_then(|card| card.crossover_bytes).map(crossover)),
             (
                 "Cores",
                 Some(cores.join(",") + if is_sender { " (core 0 is the sender)" } else { "" }),
@@ -64,6 +77,8 @@ impl Report {
             Load::Carried => "",
             Load::Overloaded => " (overloaded)",
         };
+        let is_simulated = matches!(self.setup.backend, Backend::Rtl);
+        let by_wall_clock = self.real_time.as_ref().filter(|_| !is_simulated);
         let per_area = four_digits(self.resource_efficiency);
         let per_watt = |gbps| format!("{} per W", BitRate(gbps * 1e9));
         fields([
@@ -73,7 +88,7 @@ impl Report {
             ("Reorder peak", Some(self.reorder_peak_bytes.to_string())),
             ("Resource efficiency", Some(format!("{per_area} bit/s per {}", self.setup.area_unit))),
             ("Power efficiency", self.power_efficiency.map(per_watt)),
-            ("Sender", self.real_time.as_ref().map(|real| self.pace_line(real))),
+            ("Sender", by_wall_clock.map(|real| self.pace_line(real))),
             (
                 "Results",
                 self.real_time.as_ref().map(|real| {

@@ -27,7 +27,11 @@ fn bad_replays_get_one_clear_line_and_leave_no_file() {
         ("iot.csv --policy steal --age 1us", 2, "steal does not use --age"),
         ("iot.csv --policy fifo --window 4", 2, "fifo does not use --window"),
         ("iot.csv --window 0", 2, "window must be between"),
-        ("iot.csv --backend cpu --cores M", 2, "unknown core `M`: the cpu back end has cpu"),
+        (
+            "iot.csv --backend cpu --cores M",
+            2,
+            "M is a core of a card, and the cpu back end has none",
+        ),
         ("iot.csv --backend cpu --profile paper", 2, "does not use --profile"),
         ("decades.csv --backend cpu", 1, "in real time; compress time with --rate"),
         ("header.csv --backend cpu", 1, "there are no requests"),

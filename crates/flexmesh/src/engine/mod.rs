@@ -1,6 +1,7 @@
 //! Drives the scheduler in real time. There is no scheduling thread: submitters and workers each
 //! take one lock once a batch, tell the [`State`] what happened, and leave.
 
+mod cores;
 mod finished;
 mod guarded;
 mod ports;
@@ -14,17 +15,20 @@ use std::{
     panic::{self, AssertUnwindSafe},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::Instant,
 };
 
+pub(crate) use cores::CardEnd;
 pub(crate) use finished::Finished;
+use flexmesh_device::Bus;
 use flexmesh_scheduler::{Policy, PolicyName};
-use flexmesh_types::{Nanos, Picos};
+use flexmesh_types::{Bytes, Nanos, Picos};
 pub(crate) use ports::PortId;
 use state::State;
 use tokio::sync::watch;
+pub(crate) use worker::SPIN;
 
 use crate::{Builder, CoreKind, Error, Request, Service, SetupError, Stats};
 
@@ -33,11 +37,19 @@ const LOCK_SPINS: usize = 400;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
-    pub depth: usize,
+    pub depth: Option<usize>,
     pub capacity: usize,
     pub inline_limit: Picos,
-    /// What a core does with a batch.
+    pub crossover: Bytes,
+    pub cpu_fallback: bool,
+    /// What a CPU does with a batch.
     pub execute: fn(&mut [Request]),
+}
+
+impl Settings {
+    fn depth_of(&self, kind: CoreKind) -> usize {
+        self.depth.unwrap_or(kind.default_depth())
+    }
 }
 
 pub(crate) fn run_ciphers(batch: &mut [Request]) {
@@ -52,29 +64,39 @@ pub(crate) fn run_ciphers(batch: &mut [Request]) {
 pub(crate) enum Inline {
     All,
     /// Those that pass [`Request::is_cheap`], which may be none.
-    Cheap {
-        limit: Picos,
-    },
+    Cheap(Cheap),
+}
+
+/// A request is cheap if it is within the limit and not worth handing over, or below the crossover.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Cheap {
+    pub limit: Picos,
+    pub crossover: Bytes,
 }
 
 pub(crate) struct Engine {
-    settings: Settings,
+    pub settings: Settings,
     started: Instant,
+    /// The time of a simulated card, which then is the only clock.
+    simulated: Option<AtomicU64>,
     /// Whether cheap requests may skip a busy scheduler: under `match`, until it is closed.
     allows_bypass: AtomicBool,
-    /// Each worker holds a receiver until it ends.
+    is_open: AtomicBool,
+    /// Each thread holds a receiver until it ends.
     workers_alive: watch::Sender<()>,
     state: Mutex<State>,
 }
 
 impl Engine {
     /// An engine without cores, to be reconfigured.
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(settings: Settings, simulated: Option<Nanos>) -> Self {
         let state = Mutex::new(State::new(settings.capacity));
         Self {
             settings,
             started: Instant::now(),
+            simulated: simulated.map(|now| now.0.into()),
             allows_bypass: false.into(),
+            is_open: true.into(),
             workers_alive: watch::Sender::new(()),
             state,
         }
@@ -82,7 +104,23 @@ impl Engine {
 
     #[inline]
     pub fn now(&self) -> Nanos {
-        Nanos(self.started.elapsed().as_nanos() as u64)
+        Nanos(match &self.simulated {
+            Some(now) => now.load(Ordering::Relaxed),
+            None => self.started.elapsed().as_nanos() as u64,
+        })
+    }
+
+    /// Follows the clock of a simulated card.
+    #[inline]
+    pub fn set_time(&self, bus: &dyn Bus) {
+        if let Some((clock, now)) = self.simulated.as_ref().zip(bus.simulated_time()) {
+            clock.store(now.0, Ordering::Relaxed);
+        }
+    }
+
+    /// A shutdown waits until this is dropped.
+    pub fn keep_alive(&self) -> watch::Receiver<()> {
+        self.workers_alive.subscribe()
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -98,13 +136,16 @@ impl Engine {
     pub fn choose_inline(&self, burst: &[Request]) -> Inline {
         let limit = self.settings.inline_limit;
         let bypass = if self.allows_bypass.load(Ordering::Relaxed) { limit } else { Picos(0) };
+        let crossover =
+            if self.is_open.load(Ordering::Relaxed) { self.settings.crossover } else { Bytes(0) };
+        let cheap = Cheap { limit: bypass, crossover };
         let spend = |left: u64, request: &Request| left.checked_sub(request.particulars().work.0);
         let is_quicker_than_waking =
             || burst.iter().try_fold(limit.0, spend).is_some() && self.lock().is_idle();
-        if burst.iter().all(|request| request.is_cheap(bypass)) || is_quicker_than_waking() {
+        if burst.iter().all(|request| request.is_cheap(cheap)) || is_quicker_than_waking() {
             Inline::All
         } else {
-            Inline::Cheap { limit: bypass }
+            Inline::Cheap(cheap)
         }
     }
 
@@ -123,7 +164,7 @@ impl Engine {
     }
 
     /// After a panic nothing is known of any buffer in the batch, so all of it fails.
-    fn execute(&self, batch: &mut [Request]) {
+    pub fn execute(&self, batch: &mut [Request]) {
         if panic::catch_unwind(AssertUnwindSafe(|| (self.settings.execute)(batch))).is_err() {
             tracing::error!(requests = batch.len(), "a worker panicked; its batch fails");
             batch.iter_mut().for_each(|request| request.refuse(Error::WorkerPanicked));
@@ -141,7 +182,7 @@ impl Engine {
         let (name, policy) = (policy.name(), guarded::against_panics(policy));
         let spawn = |core| worker::spawn(self.clone(), core);
         let mut state = self.lock();
-        state.reconfigure(policy, cores, self.settings.depth, spawn, self.now())?;
+        state.reconfigure(policy, cores, &self.settings, spawn, self.now())?;
         self.allows_bypass.store(name == PolicyName::Match, Ordering::Relaxed);
         drop(state);
         tracing::info!(policy = %name, ?cores, "configured");
@@ -155,6 +196,7 @@ impl Engine {
     pub fn close(&self) {
         self.lock().close();
         self.allows_bypass.store(false, Ordering::Relaxed);
+        self.is_open.store(false, Ordering::Relaxed);
         tracing::debug!("draining");
     }
 

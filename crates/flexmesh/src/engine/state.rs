@@ -1,13 +1,19 @@
 //! All that the engine's lock guards.
 
-use std::{io, mem, task::Waker};
+use std::{collections::VecDeque, io, task::Waker};
 
 use flexmesh_scheduler::{Core, Dispatch, Policy, Scheduler};
 use flexmesh_types::{Nanos, Picos};
 
-use super::{ports::Ports, worker::Doorbell};
+use super::{
+    Settings,
+    cores::{Cores, WorkerId},
+    ports::Ports,
+    worker::Doorbell,
+};
 use crate::{
-    CoreKind, CoreStats, Error, Request, Service, SetupError, Stats, request::Particulars,
+    CardStats, CoreKind, CoreStats, Error, Request, Service, SetupError, Stats, card::CardTask,
+    request::Particulars,
 };
 
 const DAY: Nanos = Nanos(86_400_000_000_000);
@@ -19,23 +25,13 @@ pub(crate) struct State {
     /// Where the scheduler's clock starts. That clock ends after 213 days, so it is set back.
     epoch: Nanos,
     latest: Nanos,
-    workers: Vec<Worker>,
-    /// Workers past these have been retired.
-    cores: usize,
+    pub cores: Cores,
     pub ports: Ports,
     /// Tasks in the scheduler or on a core. While it is below `capacity`, none is held back.
     admitted: usize,
     capacity: usize,
     is_closed: bool,
     totals: Stats,
-}
-
-struct Worker {
-    inbox: Vec<Request>,
-    /// Whether it needs the doorbell to look again.
-    is_waiting: bool,
-    doorbell: Doorbell,
-    stats: CoreStats,
 }
 
 impl State {
@@ -45,8 +41,7 @@ impl State {
                 .expect("one core is valid"),
             epoch: Nanos(0),
             latest: Nanos(0),
-            workers: Vec::new(),
-            cores: 0,
+            cores: Cores::default(),
             ports: Ports::default(),
             admitted: 0,
             capacity,
@@ -77,24 +72,44 @@ impl State {
     /// Takes back a worker's finished `batch`, and adds to `wakers` whom to tell.
     pub fn finish(
         &mut self,
-        core: usize,
+        core: WorkerId,
         batch: &mut Vec<Request>,
         service: Service,
         wakers: &mut Vec<Waker>,
     ) {
-        let time = self.scheduler_time(service.finish);
+        if let Some(core) = core {
+            self.cores.stats_mut(core).busy += service.finish - service.start;
+        }
+        self.retire(core, batch, service, wakers);
+        self.refill(service.finish);
+    }
+
+    /// The first half of [`Self::finish`], for a card that finishes several batches at once.
+    pub fn retire(
+        &mut self,
+        core: WorkerId,
+        batch: &mut Vec<Request>,
+        service: Service,
+        wakers: &mut Vec<Waker>,
+    ) {
         self.admitted -= batch.len();
-        self.scheduler.finish_many(core, batch.len());
-        let stats = &mut self.workers[core].stats;
-        stats.requests += batch.len() as u64;
-        stats.bytes += batch.iter().map(|request| request.particulars().size).sum();
-        stats.busy += service.finish - service.start;
+        core.into_iter().for_each(|core| self.scheduler.finish_many(core, batch.len()));
+        if let Some(core) = service.core {
+            let stats = self.cores.stats_mut(core.into());
+            stats.requests += batch.len() as u64;
+            stats.bytes += batch.iter().map(|request| request.particulars().size).sum();
+        }
         for burst in batch
             .chunk_by(|a, b| a.particulars().stamp.submitted == b.particulars().stamp.submitted)
         {
             self.record(burst, burst[0].particulars().stamp.submitted, service);
         }
         self.ports.deliver(batch, service, wakers);
+    }
+
+    /// The second half: gives the room that has come free to those who wait.
+    pub fn refill(&mut self, now: Nanos) {
+        let time = self.scheduler_time(now);
         while self.admitted < self.capacity
             && let Some(request) = self.ports.next_held_back()
         {
@@ -102,15 +117,16 @@ impl State {
         }
         self.dispatch(time);
         if self.is_drained() {
-            self.ring_all();
+            self.cores.ring_all();
         }
     }
 
-    /// Swaps the empty `batch` for what is committed to a worker. With none, it is to wait.
-    pub fn next_batch(&mut self, core: usize, batch: &mut Vec<Request>) {
-        let worker = &mut self.workers[core];
-        mem::swap(batch, &mut worker.inbox);
-        worker.is_waiting = batch.is_empty();
+    /// Gives the card's driver what has been committed to it, and takes its news.
+    pub fn exchange_with_card(&mut self, backlog: &mut VecDeque<CardTask>, stats: &CardStats) {
+        if let Some(card) = &mut self.cores.card {
+            card.take_inbox(backlog);
+            card.stats.clone_from(stats);
+        }
     }
 
     /// Counts requests that were submitted and served together.
@@ -131,26 +147,17 @@ impl State {
         &mut self,
         policy: Policy,
         kinds: &[CoreKind],
-        depth: usize,
-        spawn: impl Fn(usize) -> io::Result<Doorbell>,
+        settings: &Settings,
+        spawn: impl Fn(WorkerId) -> io::Result<Doorbell>,
         now: Nanos,
     ) -> Result<(), SetupError> {
         if self.is_closed {
             return Err(SetupError::ShutDown);
         }
-        for (core, &kind) in kinds.iter().enumerate().skip(self.workers.len()) {
-            let doorbell = spawn(core).map_err(SetupError::Thread)?;
-            self.workers.push(Worker {
-                inbox: Vec::new(),
-                is_waiting: true,
-                doorbell,
-                stats: CoreStats::new(kind),
-            });
-        }
-        let cores: Vec<_> = kinds.iter().map(|&kind| Core { kind: kind as usize, depth }).collect();
-        self.scheduler.reconfigure(policy, &cores)?;
-        self.workers.iter_mut().zip(kinds).for_each(|(worker, &kind)| worker.stats.kind = kind);
-        self.cores = kinds.len();
+        let slots = self.cores.prepare(kinds, spawn)?;
+        let core = |&kind: &CoreKind| Core { kind: kind as usize, depth: settings.depth_of(kind) };
+        self.scheduler.reconfigure(policy, &kinds.iter().map(core).collect::<Vec<_>>())?;
+        self.cores.list(kinds, slots);
         let time = self.scheduler_time(now);
         self.dispatch(time);
         Ok(())
@@ -158,7 +165,7 @@ impl State {
 
     pub fn close(&mut self) {
         self.is_closed = true;
-        self.ring_all();
+        self.cores.ring_all();
     }
 
     /// Whether the workers may end.
@@ -167,15 +174,13 @@ impl State {
     }
 
     pub fn stats(&self, uptime: Nanos) -> Stats {
-        let core = |(core, worker): (usize, &Worker)| CoreStats {
-            committed: self.scheduler.committed(core),
-            ..worker.stats
-        };
+        let core = |(core, stats)| CoreStats { committed: self.scheduler.committed(core), ..stats };
         Stats {
             uptime,
             held_back: self.ports.held_back(),
             waiting: self.scheduler.waiting(),
-            cores: self.workers.iter().enumerate().take(self.cores).map(core).collect(),
+            cores: self.cores.stats().enumerate().map(core).collect(),
+            card: self.cores.card.as_ref().map(|card| card.stats.clone()),
             ..self.totals.clone()
         }
     }
@@ -197,21 +202,17 @@ impl State {
         self.admitted += 1;
         let Particulars { stamp, size, flow, .. } = *request.particulars();
         self.ports.refer_to(stamp.port);
-        self.scheduler.arrive(time, size, flow, request);
+        if self.cores.can_serve(&request) {
+            self.scheduler.arrive(time, size, flow, request);
+        } else {
+            self.cores.give(None, request, self.latest);
+        }
     }
 
     fn dispatch(&mut self, time: Picos) {
         self.scheduler.dispatch(time, |Dispatch { core, payload, .. }| {
-            let worker = &mut self.workers[core];
-            worker.inbox.push(payload);
-            if mem::take(&mut worker.is_waiting) {
-                worker.doorbell.ring();
-            }
+            self.cores.give(Some(core), payload, self.latest);
         });
-    }
-
-    fn ring_all(&self) {
-        self.workers.iter().for_each(|worker| worker.doorbell.ring());
     }
 
     /// Threads read the clock before they get the lock, so `now` may be a little behind.

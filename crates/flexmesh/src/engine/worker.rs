@@ -1,4 +1,4 @@
-//! A core of the `cpu` back end: one thread that serves batches.
+//! A CPU core: one thread that serves batches.
 
 use std::{
     io,
@@ -11,11 +11,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Engine;
+use super::{Engine, cores::WorkerId};
 use crate::Service;
 
 /// About what a sleep and a wake-up cost. Under load the next batch comes sooner.
-const SPIN: Duration = Duration::from_micros(50);
+pub(crate) const SPIN: Duration = Duration::from_micros(50);
 
 /// Tells a worker to look at the state again. The lock carries the data, so the flag orders nothing.
 pub(crate) struct Doorbell {
@@ -30,10 +30,11 @@ impl Doorbell {
     }
 }
 
-pub(super) fn spawn(engine: Arc<Engine>, core: usize) -> io::Result<Doorbell> {
+pub(super) fn spawn(engine: Arc<Engine>, core: WorkerId) -> io::Result<Doorbell> {
     let rung = Arc::<AtomicBool>::default();
-    let (heard, alive) = (rung.clone(), engine.workers_alive.subscribe());
-    let thread = thread::Builder::new().name(format!("flexmesh-{core}")).spawn(move || {
+    let (heard, alive) = (rung.clone(), engine.keep_alive());
+    let name = core.map_or("flexmesh-spare".into(), |core| format!("flexmesh-{core}"));
+    let thread = thread::Builder::new().name(name).spawn(move || {
         serve(&engine, core, &heard);
         tracing::debug!(core, "worker ended");
         drop(alive);
@@ -41,7 +42,7 @@ pub(super) fn spawn(engine: Arc<Engine>, core: usize) -> io::Result<Doorbell> {
     Ok(Doorbell { rung, thread: thread.thread().clone() })
 }
 
-fn serve(engine: &Engine, core: usize, rung: &AtomicBool) {
+fn serve(engine: &Engine, core: WorkerId, rung: &AtomicBool) {
     let (mut batch, mut wakers) = (Vec::new(), Vec::new());
     loop {
         if batch.is_empty() {
@@ -50,7 +51,7 @@ fn serve(engine: &Engine, core: usize, rung: &AtomicBool) {
             if state.is_drained() {
                 return;
             }
-            state.next_batch(core, &mut batch);
+            state.cores.next_batch(core, &mut batch);
             continue;
         }
         let start = engine.now();
@@ -58,9 +59,9 @@ fn serve(engine: &Engine, core: usize, rung: &AtomicBool) {
         tracing::trace!(core, requests = batch.len(), "batch served");
         let mut state = engine.lock();
         // Read under the lock, so that finishes reach a queue in the order of their times.
-        let service = Service { core: Some(core as u16), start, finish: engine.now() };
+        let service = Service { core: core.map(|core| core as u16), start, finish: engine.now() };
         state.finish(core, &mut batch, service, &mut wakers);
-        state.next_batch(core, &mut batch);
+        state.cores.next_batch(core, &mut batch);
         drop(state);
         wakers.drain(..).for_each(Waker::wake);
     }

@@ -1,4 +1,4 @@
-//! Replay with real ciphers on worker threads, by the wall clock.
+//! Replay with real ciphers: on worker threads or a card by the wall clock, or on a simulated card.
 
 mod feed;
 mod payloads;
@@ -7,9 +7,11 @@ mod sender;
 use std::thread;
 
 use anyhow::ensure;
-use flexmesh::{Builder, Cipher, CoreKind};
+use flexmesh::{CoreKind, Runtime};
+use flexmesh_device::interface::limit;
+use flexmesh_histogram::Sizes;
 use flexmesh_model::{CoreSet, Profile, Recorder, Sink, SinkThread};
-use flexmesh_trace::Workload;
+use flexmesh_trace::{Survey, Workload};
 use flexmesh_types::{BitRate, Bytes, Nanos, Picos};
 use itertools::Itertools;
 
@@ -17,66 +19,85 @@ use self::{feed::Feed, payloads::Payloads, sender::Sender};
 use super::{
     Args,
     log::Log,
-    report::{InNanos, RealTime, Run},
+    report::{InNanos, OnCard, RealTime, Run},
 };
 use crate::{
-    cpu_args::{self, RealBackend},
-    print,
-    profile::Measurement,
+    area,
+    backend_args::{RealBackend, Target},
+    print, profile,
     usage::wrong_usage,
 };
 
 const LONG: Nanos = Nanos(10_000_000_000);
 const LONGEST: Nanos = Nanos(30 * 86_400_000_000_000);
 
-pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> anyhow::Result<Run> {
+pub fn replay(
+    args: &Args,
+    backend: RealBackend,
+    workload: &mut Workload,
+    log: Option<&mut Log>,
+) -> anyhow::Result<Run> {
     if args.profile.is_some() {
-        return Err(wrong_usage("the cpu back end measures, and does not use --profile; drop it"));
+        return Err(wrong_usage(format!("the {backend} back end does not use --profile; drop it")));
     }
-    let (cipher, cores) =
-        (cpu_args::cipher(args.cipher.as_deref())?, cpu_args::cores(&args.cores)?);
+    let target = args.card.target(backend, args.cipher.as_deref(), &args.cores)?;
     let survey = workload.survey()?.clone();
-    let (source, span) = (args.source(), survey.span);
-    ensure!(
-        span <= LONGEST,
-        "{source}: it would take {span} in real time; compress time with --rate"
-    );
-    let policy = args.policy.build(|| balanced_thresholds(cipher, &cores, &survey.sizes))?;
-    let depth = args.depth.map_or(Builder::DEFAULT_DEPTH, usize::from);
+    refuse_impossible(args, &target, &survey)?;
+    let is_mixed =
+        backend != RealBackend::Cpu && target.cores.iter().any(|kind| kind.on_card().is_none());
+    let crossover = crossover(args, &target, is_mixed)?;
+
     // Without --cores the library runs as it comes, and the sender serves cheap requests itself.
-    let sender_is_core = args.cores.is_empty();
-    let builder = if sender_is_core { Builder::default() } else { cpu_args::builder(&cores) };
-    let runtime = builder.policy(policy.clone()).depth(depth).build().map_err(wrong_usage)?;
+    let sender_is_core = backend == RealBackend::Cpu && target.cores.is_empty();
+    let mut builder = Runtime::builder().crossover(crossover.unwrap_or_default());
+    if !sender_is_core {
+        builder = builder.inline_limit(Picos(0));
+    }
+    if let Some(depth) = args.depth {
+        builder = builder.depth(depth.get());
+    }
+    let mut session = target.start_with(builder)?;
+    let cores = session.cores();
+    let policy = args.policy.build(|| balanced_thresholds(&target, &cores, &survey.sizes))?;
+    session.runtime.reconfigure(policy.clone(), &cores).map_err(wrong_usage)?;
+    let depth = args.depth.map_or(cores[cores.len() - 1].default_depth(), usize::from);
     let cores = [vec![CoreKind::Cpu; sender_is_core.into()], cores].concat();
-    if span > LONG {
+    if survey.span > LONG && target.link.is_none() {
+        let span = survey.span;
         print::remark(
             "note",
             format_args!("this takes {span} in real time; --rate or --limit shortens it"),
         );
     }
 
-    let mut payloads = Payloads::new(&runtime, cipher, survey.sizes.requests())?;
+    let mut payloads = Payloads::new(&session.runtime, target.cipher, survey.sizes.requests())?;
     let feed = Feed::preloaded(workload)?;
     let (pace, mut metrics) = thread::scope(|scope| {
         let mut sink = SinkThread::spawn(scope, Recorder::new(cores.len(), log));
-        let pace = Sender::new(&runtime, sender_is_core, &mut payloads, &mut sink).send(feed)?;
+        let pace =
+            Sender::new(&mut session, sender_is_core, &mut payloads, &mut sink).send(feed)?;
         anyhow::Ok((pace, sink.into_metrics()))
     })?;
+    let stats = session.close();
     let (checked, wrong) = payloads.check_samples();
 
     // Requests of one batch overlap, so only the runtime knows how long a core was busy.
-    let workers = runtime.stats().cores.into_iter().map(|core| Picos(core.busy.0 * 1000));
+    let workers = stats.cores.iter().map(|core| core.busy.to_picos().unwrap_or(Picos::MAX));
     let busy = sender_is_core.then_some(pace.busy).into_iter().chain(workers);
     for (core, busy) in metrics.cores.iter_mut().zip(busy) {
         core.busy = busy.min(metrics.last_finish);
     }
     let busiest = metrics.cores.iter().map(|core| core.busy).fold(pace.busy, Picos::max);
+    let luts: u32 = cores
+        .iter()
+        .map(|&kind| area::luts(target.cipher, kind))
+        .process_results(|luts| luts.sum())?;
     Ok(Run {
-        profile: "measured".into(),
-        cipher: cipher.to_string(),
+        profile: if target.link.is_some() { "simulated" } else { "measured" }.into(),
+        cipher: target.cipher.to_string(),
         cores: cores.iter().map(CoreKind::to_string).collect(),
-        area: cores.len() as f64,
-        area_unit: "thread".into(),
+        area: if luts > 0 { luts.into() } else { cores.len() as f64 },
+        area_unit: if luts > 0 { area::UNIT } else { "thread" }.into(),
         watts: None,
         capacity: BitRate::of(metrics.bytes, busiest.seconds()),
         policy,
@@ -88,22 +109,76 @@ pub fn replay(args: &Args, workload: &mut Workload, log: Option<&mut Log>) -> an
             kept_pace: pace.late * 100 <= metrics.requests,
             sent_late: pace.late,
             sender_lag_ns: InNanos(pace.longest_lag),
+            card: stats.card.map(|card| OnCard {
+                device: target.device,
+                link: target.link,
+                key_loads: card.key_loads,
+                crossover_bytes: crossover,
+            }),
         }),
         metrics,
     })
 }
 
+fn refuse_impossible(args: &Args, target: &Target, survey: &Survey) -> anyhow::Result<()> {
+    let (source, span) = (args.source(), survey.span);
+    ensure!(
+        span <= LONGEST,
+        "{source}: it would take {span} in real time; compress time with --rate"
+    );
+    let largest = survey.sizes.iter().last().map_or(Bytes(0), |&(size, _)| size);
+    let most = Bytes(limit::REQUEST_BYTES.into());
+    ensure!(
+        target.backend == RealBackend::Cpu || largest <= most,
+        "{source}: a request of {largest} is over the card's limit of {most}"
+    );
+    if target.link.is_some() && target.cores.iter().any(|kind| kind.on_card().is_none()) {
+        return Err(wrong_usage(
+            "a CPU takes no simulated time, so it cannot be a core on rtl; \
+             use `flexmesh emulate` and --backend vfio",
+        ));
+    }
+    Ok(())
+}
+
+/// Below which size requests stay with the sender, where there is both a CPU core and a card.
+fn crossover(args: &Args, target: &Target, is_mixed: bool) -> anyhow::Result<Option<Bytes>> {
+    match args.crossover {
+        Some(_) if !is_mixed => {
+            Err(wrong_usage("--crossover needs a cpu core beside a card's, as in --cores cpu,M,L"))
+        }
+        None if is_mixed => {
+            let measured = profile::host::measure(&target.with_cores([]))?.crossover();
+            Ok(Some(measured.unwrap_or(Bytes(u64::from(limit::REQUEST_BYTES) + 1))))
+        }
+        given => Ok(given),
+    }
+}
+
+/// By a quick measurement of the CPU, and the built-in profile of a card's cores.
 fn balanced_thresholds(
-    cipher: Cipher,
+    target: &Target,
     cores: &[CoreKind],
-    sizes: &flexmesh_histogram::Sizes,
+    sizes: &Sizes,
 ) -> anyhow::Result<Vec<Bytes>> {
     if cores.iter().all_equal() {
         return Ok(Vec::new());
     }
-    let text = Measurement::take(RealBackend::Cpu, cipher)?
-        .to_profile(&[CoreKind::Cpu, CoreKind::CpuBulk]);
-    let profile = Profile::parse("measured", &text)?;
+    let on_card =
+        flexmesh::core_cipher(target.cipher).filter(|_| target.backend != RealBackend::Cpu);
+    let card =
+        on_card.map(|cipher| Profile::built_in("flexmesh", &cipher.to_string())).transpose()?;
+    let profile = match card {
+        Some(card) if cores[0].on_card().is_some() => card,
+        _ => {
+            let mut cpu = profile::cpu::measure(target.cipher)?;
+            cpu.cores.push(cpu.cores[0].clone());
+            cpu.cores[1].name = CoreKind::CpuBulk.to_string();
+            let mut profile = Profile::parse("measured", &cpu.to_profile())?;
+            profile.kinds.extend(card.into_iter().flat_map(|card| card.kinds));
+            profile
+        }
+    };
     let names = cores.iter().map(CoreKind::to_string).collect_vec();
     Ok(CoreSet::new(&profile, &names).map_err(wrong_usage)?.balanced_thresholds(sizes))
 }

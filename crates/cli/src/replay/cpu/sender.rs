@@ -1,14 +1,12 @@
 //! Submits each request when its time comes, and records what comes back.
 
-use std::{thread, time::Duration};
-
 use flexmesh::{Completion, Job, Order, Queue, Request, Runtime};
 use flexmesh_model::{Events, Served, Sink};
-use flexmesh_trace::Error;
 use flexmesh_types::{Bytes, Nanos, Picos};
 use slab::Slab;
 
 use super::{feed::Feed, payloads::Payloads};
+use crate::session::Session;
 
 const BURST: usize = 128;
 const IN_FLIGHT_PER_CORE: usize = 512;
@@ -16,8 +14,6 @@ const RECORDED_AT_ONCE: usize = 2048;
 const BYTES_IN_FLIGHT: Bytes = Bytes(256 << 20);
 /// A request that is submitted this long after its time is late.
 const LATE: Picos = Picos(100_000_000);
-/// A sleep may overshoot by about this much, so the last of a pause is spent awake.
-const OVERSLEEP: Picos = Picos(500_000_000);
 
 /// How the sending went.
 #[derive(Default)]
@@ -30,9 +26,12 @@ pub struct Pace {
 }
 
 pub struct Sender<'a, S> {
-    runtime: &'a Runtime,
+    session: &'a mut Session,
+    runtime: Runtime,
     /// Whether it counts as core 0, before the workers.
     is_core: bool,
+    /// Whether it sleeps while it can only wait, which leaves its CPU to a card's driver.
+    has_card: bool,
     payloads: &'a mut Payloads,
     sink: &'a mut S,
     queue: Queue,
@@ -49,13 +48,16 @@ pub struct Sender<'a, S> {
 
 impl<'a, S: Sink> Sender<'a, S> {
     pub fn new(
-        runtime: &'a Runtime,
+        session: &'a mut Session,
         is_core: bool,
         payloads: &'a mut Payloads,
         sink: &'a mut S,
     ) -> Self {
+        let (runtime, stats) = (session.runtime.clone(), session.runtime.stats());
         Self {
-            queue: runtime.queue(IN_FLIGHT_PER_CORE * runtime.stats().cores.len(), Order::Any),
+            queue: runtime.queue(IN_FLIGHT_PER_CORE * stats.cores.len(), Order::Any),
+            has_card: stats.card.is_some(),
+            session,
             runtime,
             is_core,
             payloads,
@@ -71,29 +73,33 @@ impl<'a, S: Sink> Sender<'a, S> {
         }
     }
 
-    pub fn send(mut self, mut feed: Feed) -> Result<Pace, Error> {
+    /// Stops at once if the card fails.
+    pub fn send(mut self, mut feed: Feed) -> anyhow::Result<Pace> {
         self.origin = self.runtime.now();
         loop {
             let now = self.since_origin(self.runtime.now());
-            if self.submit_due(&mut feed, now)? + self.collect() > 0 {
+            if self.submit_due(&mut feed, now)? + self.collect()? > 0 {
                 self.pace.busy += self.since_origin(self.runtime.now()) - now;
                 continue;
             }
-            let pause =
-                feed.peek()?.map(|next| picos(next.arrival).0.saturating_sub((now + OVERSLEEP).0));
-            match (self.queue.outstanding(), pause) {
-                (0, None) => break,
-                (0, Some(pause @ 1..)) => thread::sleep(Duration::from_nanos(pause / 1000)),
-                _ => thread::yield_now(),
+            match feed.peek()?.filter(|_| self.has_room()) {
+                Some(next) => self.session.pass_time(&self.queue, self.origin + next.arrival),
+                None if self.queue.outstanding() == 0 => break,
+                None if self.has_card => self.session.wait(&mut self.queue, &mut self.done),
+                None => std::thread::yield_now(),
             }
         }
         self.sink.take(&mut self.events);
         Ok(self.pace)
     }
 
-    fn submit_due(&mut self, feed: &mut Feed, now: Picos) -> Result<usize, Error> {
-        while self.burst.len() < BURST.min(self.queue.room())
-            && self.bytes_in_flight < BYTES_IN_FLIGHT
+    #[inline]
+    fn has_room(&self) -> bool {
+        self.burst.len() < BURST.min(self.queue.room()) && self.bytes_in_flight < BYTES_IN_FLIGHT
+    }
+
+    fn submit_due(&mut self, feed: &mut Feed, now: Picos) -> anyhow::Result<usize> {
+        while self.has_room()
             && let Some(next) = feed.peek()?.filter(|next| picos(next.arrival) <= now)
         {
             feed.advance();
@@ -114,10 +120,11 @@ impl<'a, S: Sink> Sender<'a, S> {
         Ok(self.queue.submit(&mut self.burst))
     }
 
-    fn collect(&mut self) -> usize {
-        let count = self.queue.poll(&mut self.done);
+    fn collect(&mut self) -> anyhow::Result<usize> {
+        self.queue.poll(&mut self.done);
+        let count = self.done.len();
         if count == 0 {
-            return 0;
+            return Ok(0);
         }
         let mut done = std::mem::take(&mut self.done);
         for Completion { token, result, service, .. } in done.drain(..) {
@@ -125,7 +132,10 @@ impl<'a, S: Sink> Sender<'a, S> {
             self.bytes_in_flight -= job.size;
             match result {
                 Ok(sealed) => self.payloads.take_back(&job, sealed),
-                Err(_) => self.pace.failed += 1,
+                Err(_) => {
+                    self.session.check_card()?;
+                    self.pace.failed += 1;
+                }
             }
             let core =
                 service.core.map_or(0, |worker| usize::from(worker) + usize::from(self.is_core));
@@ -137,7 +147,7 @@ impl<'a, S: Sink> Sender<'a, S> {
         if self.events.finishes.len() >= RECORDED_AT_ONCE {
             self.sink.take(&mut self.events);
         }
-        count
+        Ok(count)
     }
 
     #[inline]

@@ -5,13 +5,15 @@ use std::fmt;
 use flexmesh_types::Nanos;
 
 /// What the emulated link costs. The defaults are assumptions, and so is the clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Link {
     /// The card's clock, in MHz, from 1.
     pub clock_mhz: u32,
     /// From asking for a DMA read until its first beat.
+    #[serde(rename = "read_delay_ns")]
     pub read_delay: Nanos,
     /// How long a posted write takes to arrive, in either direction.
+    #[serde(rename = "write_delay_ns")]
     pub write_delay: Nanos,
     /// How many bits pass each way in a cycle, from 1 to 256.
     pub bits_per_cycle: u32,
@@ -29,7 +31,8 @@ impl Default for Link {
 }
 
 impl Link {
-    pub(crate) fn is_in_range(&self) -> bool {
+    /// Whether the emulator takes it: up to 10,000 MHz, and delays of up to 100 us.
+    pub fn is_in_range(&self) -> bool {
         (1..=10_000).contains(&self.clock_mhz)
             && (1..=256).contains(&self.bits_per_cycle)
             && self.read_delay.max(self.write_delay) <= Nanos(100_000)

@@ -1,0 +1,116 @@
+//! The times of a card's cores, by its own counters, and of the link to it.
+
+use flexmesh::{Bytes, Channel, CoreKind, Nanos, Request, Runtime};
+use flexmesh_device::interface::limit;
+use itertools::Itertools;
+
+use super::{CoreTimes, Curve, KEY, LinkTimes, Measurement, host};
+use crate::{area, backend_args::Target, session::Session};
+
+const BEAT: u64 = limit::BEAT_BYTES as u64;
+/// Time rises in steps of a beat. These lie half way along a step, so that the line between two of
+/// them is right on average.
+const SIZES: [u64; 7] = [0, 16, 80, 272, 1040, 8208, limit::REQUEST_BYTES as u64];
+const TYPICAL: u64 = 1040;
+
+pub fn measure(target: &Target) -> anyhow::Result<Measurement> {
+    let kinds = match target.link {
+        Some(_) => vec![CoreKind::Small, CoreKind::Medium, CoreKind::Large],
+        None => {
+            let session = target.start()?;
+            let kinds = session.cores().into_iter().dedup().collect();
+            session.close();
+            kinds
+        }
+    };
+    let cores: Vec<_> = kinds.iter().map(|&kind| core_times(target, kind)).try_collect()?;
+    let largest = target.with_cores(&kinds[kinds.len() - 1..]);
+    Ok(Measurement {
+        backend: target.backend,
+        cipher: target.cipher.to_string(),
+        method: match target.link {
+            Some(link) => format!("Simulated on the rtl back end ({link}); no board has run it"),
+            None => "Measured on the vfio back end, by the wall clock".into(),
+        },
+        area_unit: area::UNIT,
+        service_ns: None,
+        link: Some(link_times(target, &largest, &cores[cores.len() - 1].service_ns)?),
+        cores,
+    })
+}
+
+/// Requests take turns between two keys, as those of mixed flows do.
+struct Load {
+    session: Session,
+    channels: [Channel; 2],
+}
+
+impl Load {
+    fn new(target: &Target) -> anyhow::Result<Self> {
+        let session = target.start()?;
+        let channel = || session.runtime.channel(target.cipher, &KEY);
+        Ok(Self { channels: [channel()?, channel()?], session })
+    }
+
+    /// How long `count` requests take from the first submission to the last finish.
+    fn serve(&mut self, size: u64, count: usize) -> anyhow::Result<Nanos> {
+        let runtime: Runtime = self.session.runtime.clone();
+        let payload = vec![0x5a; size as usize];
+        let request = |channel: &Channel| channel.seal_request(runtime.buffer(&payload), &[]);
+        let burst: Vec<Request> = self.channels.iter().cycle().take(count).map(request).collect();
+        let start = runtime.now();
+        let done = self.session.serve(burst);
+        self.session.check_card()?;
+        let mut finish = done.into_iter().map(|done| done.result.map(|_| done.service.finish));
+        Ok(finish.fold_ok(start, Nanos::max)? - start)
+    }
+}
+
+fn core_times(target: &Target, kind: CoreKind) -> anyhow::Result<CoreTimes> {
+    let time = |size| {
+        let count = if size > TYPICAL { 2 } else { 48 };
+        let mut load = Load::new(&target.with_cores([kind]))?;
+        load.serve(size, count)?;
+        anyhow::Ok((Bytes(size), load.session.close().cores[0].busy.0 as f64 / count as f64))
+    };
+    let service_ns = SIZES.into_iter().map(time).try_collect()?;
+    Ok(CoreTimes { name: kind.to_string(), area: area::luts(target.cipher, kind)?, service_ns })
+}
+
+fn link_times(target: &Target, largest: &Target, service_ns: &Curve) -> anyhow::Result<LinkTimes> {
+    let gbps = match target.link {
+        Some(link) => f64::from(link.bits_per_cycle * link.clock_mhz) / 1e3,
+        None => carried_gbps(target)?,
+    };
+    let mut load = Load::new(largest)?;
+    // This loads both keys, and leaves the core with the second.
+    let mut lone = || load.serve(TYPICAL, 2).and_then(|_| load.serve(TYPICAL, 1));
+    let mut latencies: Vec<_> = (0..9).map(|_| lone()).try_collect()?;
+    load.session.close();
+    latencies.sort();
+
+    let overhead_bytes = 2 * BEAT;
+    let transfer = 8.0 * (TYPICAL.next_multiple_of(BEAT) + overhead_bytes) as f64 / gbps;
+    let service = service_ns.iter().find(|point| point.0.0 == TYPICAL).map_or(0.0, |point| point.1);
+    let delay = (latencies[latencies.len() / 2].0 as f64 - transfer - service).max(0.0);
+    let outbound_ns = target.link.map_or(0.0, |link| delay.min(link.write_delay.0 as f64));
+    let costs = host::measure(largest)?;
+    Ok(LinkTimes {
+        gbps,
+        beat_bytes: BEAT,
+        overhead_bytes,
+        inbound_ns: delay - outbound_ns,
+        outbound_ns,
+        depth: CoreKind::Large.default_depth(),
+        crossover_bytes: costs.crossover(),
+        host_ns: costs.submitting,
+    })
+}
+
+/// What all the cores together carry of large requests. The link may be faster still.
+fn carried_gbps(target: &Target) -> anyhow::Result<f64> {
+    let (mut load, size, count) = (Load::new(target)?, 8192, 256);
+    let time = load.serve(size, count)?;
+    load.session.close();
+    Ok(8.0 * (size + 2 * BEAT) as f64 * count as f64 / time.0 as f64)
+}

@@ -1,0 +1,105 @@
+//! The thread that drives a card: it polls under load, and otherwise sleeps.
+
+use std::{
+    io,
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    task::Waker,
+    thread::{self, Thread},
+    time::{Duration, Instant},
+};
+
+use flexmesh_types::Nanos;
+
+use super::Pump;
+use crate::engine::SPIN;
+
+/// How soon a dropped key is wiped from the card, and how old its counters may be.
+const TIDY_EVERY: Duration = Duration::from_millis(100);
+/// How far a simulated card runs before new requests are looked for.
+const STRIDE: Nanos = Nanos(500);
+
+/// Tells the card's thread to look at the engine. It makes a system call only if that thread sleeps.
+pub(crate) struct Bell {
+    rung: AtomicBool,
+    awaits_interrupt: AtomicBool,
+    bus: Waker,
+    thread: OnceLock<Thread>,
+}
+
+impl Bell {
+    pub fn new(bus: Waker) -> Arc<Self> {
+        Arc::new(Self {
+            rung: true.into(),
+            awaits_interrupt: false.into(),
+            bus,
+            thread: OnceLock::new(),
+        })
+    }
+
+    pub fn ring(&self) {
+        self.rung.store(true, SeqCst);
+        if self.awaits_interrupt.swap(false, SeqCst) {
+            self.bus.wake_by_ref();
+        }
+        self.thread.get().into_iter().for_each(Thread::unpark);
+    }
+
+    #[inline]
+    pub fn take(&self) -> bool {
+        self.rung.load(SeqCst) && self.rung.swap(false, SeqCst)
+    }
+}
+
+pub(crate) fn spawn(mut pump: Pump) -> io::Result<()> {
+    let alive = pump.engine.keep_alive();
+    let thread = thread::Builder::new().name("flexmesh-card".into()).spawn(move || {
+        drain(&mut pump);
+        // The card is reset before a shutdown returns.
+        drop((pump, alive));
+    });
+    thread.map(drop)
+}
+
+/// Serves until the runtime has closed and nothing is outstanding.
+pub(super) fn drain(pump: &mut Pump) {
+    pump.bell.thread.get_or_init(thread::current);
+    // The engine's lock then orders that before every later ring.
+    pump.bell.ring();
+    while panic::catch_unwind(AssertUnwindSafe(|| serve(pump))).is_err() {
+        pump.lose("the card's bus panicked".into());
+    }
+}
+
+fn serve(pump: &mut Pump) {
+    let is_simulated = pump.driver.bus().simulated_time().is_some();
+    let (mut moved, mut tidied) = (Instant::now(), Instant::now());
+    let (mut is_tidy, mut holds_keys) = (true, false);
+    while !pump.is_drained {
+        if (!is_tidy || holds_keys) && tidied.elapsed() >= TIDY_EVERY {
+            (holds_keys, is_tidy, tidied) = (pump.tidy(), true, Instant::now());
+        } else if pump.turn() {
+            (moved, is_tidy) = (Instant::now(), false);
+        } else if pump.driver.outstanding() == 0 {
+            if moved.elapsed() < SPIN {
+                thread::yield_now();
+            } else if is_tidy && !holds_keys {
+                thread::park();
+            } else {
+                thread::park_timeout(TIDY_EVERY.saturating_sub(tidied.elapsed()));
+            }
+        } else if is_simulated || moved.elapsed() < SPIN {
+            pump.driver.pause(STRIDE);
+        } else {
+            pump.bell.awaits_interrupt.store(true, SeqCst);
+            if !pump.bell.rung.load(SeqCst) {
+                pump.driver.wait(Nanos(TIDY_EVERY.as_nanos() as u64));
+            }
+            pump.bell.awaits_interrupt.store(false, SeqCst);
+        }
+    }
+    pump.tidy();
+}
