@@ -75,7 +75,7 @@ fn describe_region(RegionInfo { index, .. }: RegionInfo) -> Result<RegionInfo> {
 }
 
 fn describe_interrupt(IrqInfo { index, .. }: IrqInfo) -> Result<IrqInfo> {
-    let count = (index == VFIO_PCI_MSIX_IRQ_INDEX).into();
+    let count = matches!(index, VFIO_PCI_MSIX_IRQ_INDEX | VFIO_PCI_ERR_IRQ_INDEX).into();
     let info = IrqInfo { argsz: argsz::<IrqInfo>(), flags: VFIO_IRQ_INFO_EVENTFD, index, count };
     if index < VFIO_PCI_NUM_IRQS { Ok(info) } else { Err(Errno::INVAL) }
 }
@@ -83,10 +83,12 @@ fn describe_interrupt(IrqInfo { index, .. }: IrqInfo) -> Result<IrqInfo> {
 fn route(function: &mut Function, set: SetIrqs, eventfd: Option<OwnedFd>) -> Result<()> {
     const ASSIGN: u32 = VFIO_IRQ_SET_ACTION_TRIGGER | VFIO_IRQ_SET_DATA_EVENTFD;
     const DISABLE: u32 = VFIO_IRQ_SET_ACTION_TRIGGER | VFIO_IRQ_SET_DATA_NONE;
-    function.eventfd = match (set.index, set.flags, set.start, set.count) {
-        (VFIO_PCI_MSIX_IRQ_INDEX, ASSIGN, 0, 1) => eventfd,
-        (VFIO_PCI_MSIX_IRQ_INDEX, DISABLE, 0, 0) => None,
+    match (set.index, set.flags, set.start, set.count) {
+        (VFIO_PCI_MSIX_IRQ_INDEX, ASSIGN, 0, 1) => function.eventfd = eventfd,
+        (VFIO_PCI_MSIX_IRQ_INDEX, DISABLE, 0, 0) => function.eventfd = None,
+        // The emulated link has no errors to report.
+        (VFIO_PCI_ERR_IRQ_INDEX, ASSIGN | DISABLE, 0, 0 | 1) => {}
         _ => return Err(Errno::INVAL),
-    };
+    }
     Ok(())
 }

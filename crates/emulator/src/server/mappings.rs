@@ -28,8 +28,7 @@ impl Mappings {
         let DmaMap { address, size, offset, flags, .. } = map;
         let is_paged = size > 0 && (address | size | offset).is_multiple_of(PAGE_BYTES);
         let end = address.checked_add(size).filter(|_| is_paged).ok_or(Errno::INVAL)?;
-        if self.0.range(..end).next_back().is_some_and(|(start, last)| start + last.size > address)
-        {
+        if self.passes(address) || self.0.range(address..end).next().is_some() {
             return Err(Errno::EXIST);
         } else if self.0.len() == MOST {
             return Err(Errno::NOSPC);
@@ -40,15 +39,25 @@ impl Mappings {
         Ok(memory)
     }
 
-    /// The range must be that of one mapping.
+    /// The protocol asks for the exact range of one mapping, but QEMU with an IOMMU relies on the
+    /// kernel's rule: the range may hold any number of mappings, and may split none.
     pub fn remove(&mut self, address: u64, size: u64) -> Result<()> {
-        self.0.get(&address).filter(|mapping| mapping.size == size).ok_or(Errno::NOENT)?;
-        self.0.remove(&address);
+        let end = address.saturating_add(size);
+        if self.passes(address) || self.passes(end) {
+            return Err(Errno::INVAL);
+        }
+        self.0.extract_if(address..end, |_, _| true).for_each(drop);
         Ok(())
     }
 
     pub fn reachable(&self) -> impl Iterator<Item = Memory> {
         self.0.values().filter_map(|mapping| mapping.memory.clone())
+    }
+
+    /// Whether a mapping starts below `address` and ends above it.
+    fn passes(&self, address: u64) -> bool {
+        let below = self.0.range(..address).next_back();
+        below.is_some_and(|(start, mapping)| start + mapping.size > address)
     }
 }
 

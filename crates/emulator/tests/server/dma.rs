@@ -70,8 +70,8 @@ impl Host {
         Status::from_repr(Completion::from_bytes(&bytes).status as u8)
     }
 
-    fn unmap(&self, offset: u32) -> Result<(), Errno> {
-        let DmaMap { address, size, .. } = page(offset);
+    fn unmap(&self, offset: u32, size: u32) -> Result<(), Errno> {
+        let (address, size) = (page(offset).address, size.into());
         let unmap = DmaUnmap { address, size, ..DmaUnmap::default() };
         self.client.call(Command::DmaUnmap as u16, [unmap.as_bytes(), &[]], None).map(drop)
     }
@@ -89,7 +89,7 @@ fn page_that_is_unmapped_or_read_only_is_out_of_reach() {
     let served = Served::new();
     for is_mapped in [false, true] {
         let host = Host::new(&served);
-        host.unmap(FRAME).unwrap();
+        host.unmap(FRAME, PAGE).unwrap();
         if is_mapped {
             host.client.map(DmaMap { flags: 1, ..page(FRAME) }, &host.file).unwrap();
         }
@@ -114,5 +114,15 @@ fn mapping_may_not_overlap_wrap_or_pass_the_end_of_its_file() {
     assert_eq!(map(page(3 * PAGE)), Err(Errno::INVAL));
     assert_eq!(map(DmaMap { address: u64::MAX - 4095, ..page(0) }), Err(Errno::INVAL));
     assert_eq!(map(DmaMap { address: 1, ..page(0) }), Err(Errno::INVAL));
-    assert_eq!(host.unmap(3 * PAGE), Err(Errno::NOENT));
+}
+
+#[test]
+fn unmapping_may_cover_many_mappings_but_split_none() {
+    let served = Served::new();
+    let host = Host::new(&served);
+    assert_eq!(host.unmap(0, PAGE + 4), Err(Errno::INVAL));
+    assert_eq!(host.unmap(4, PAGE - 4), Err(Errno::INVAL));
+    assert_eq!(host.unmap(PAGE, 100 * PAGE), Ok(()));
+    let again = [0, COMPLETIONS, FRAME].map(|offset| host.client.map(page(offset), &host.file));
+    assert_eq!(again, [Err(Errno::EXIST), Ok(()), Ok(())]);
 }
