@@ -18,6 +18,7 @@ pub enum Finding {
     IntelIommuOff,
     AmdIommuOff,
     NoInterruptRemapping,
+    NoType1Driver,
     Card(Address),
     NoCard,
     NoSuchFunction(Address),
@@ -64,7 +65,7 @@ impl Finding {
             Card(_) | NoCard | NoSuchFunction(_) | NotOurs(..) => "card",
             Resettable | NoReset => "reset",
             Group(_) | NoGroup | NoIommuMode(_) | SharedGroup { .. } => "group",
-            Bound | Unbound { .. } => "driver",
+            Bound | Unbound { .. } | NoType1Driver => "driver",
             Permitted { .. } | NoNode { .. } | Forbidden { .. } | Busy { .. } => "permissions",
             Memlock { .. } | LowMemlock { .. } => "memlock",
             HugePages { .. } | FewHugePages { .. } => "huge-pages",
@@ -116,6 +117,7 @@ impl Finding {
                 steps.push(put(card, "/sys/bus/pci/drivers_probe"));
                 steps.join(" && ")
             }
+            NoType1Driver => "sudo modprobe vfio_iommu_type1".into(),
             NoNode { .. } => "sudo modprobe vfio-pci".into(),
             Forbidden { node } => format!("sudo chown \"$(id -u)\" {node}"),
             Busy { node } => format!("sudo fuser -v {node}"),
@@ -143,6 +145,7 @@ impl fmt::Display for Finding {
             NoInterruptRemapping => {
                 write!(f, "the IOMMU does not remap interrupts: turn that on in the firmware")
             }
+            NoType1Driver => write!(f, "VFIO's driver for the IOMMU is not loaded"),
             Card(address) => write!(f, "{address} is a FlexMesh card"),
             NoCard => write!(f, "no PCI function is a FlexMesh card ({})", pci::CARD),
             NoSuchFunction(address) => write!(f, "there is no PCI function at {address}"),
@@ -173,7 +176,12 @@ impl fmt::Display for Finding {
             Memlock { limit: None } => write!(f, "any amount of memory may be locked"),
             Memlock { limit: Some(limit) } => write!(f, "{} KiB may be locked", kib(limit)),
             LowMemlock { limit, needed } => {
-                write!(f, "only {} KiB may be locked, and DMA needs {}", kib(limit), kib(needed))
+                write!(
+                    f,
+                    "only {} KiB may be locked, and DMA needs {} KiB",
+                    kib(limit),
+                    kib(needed)
+                )
             }
             HugePages { free } => write!(f, "{free} huge pages are free"),
             FewHugePages { free, .. } => {

@@ -146,7 +146,7 @@ fn checked(status: i32) -> io::Result<()> {
     if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-/// Names the two faults that only show on trying.
+/// Names the faults that only show on trying.
 fn explain(error: VfioError) -> Cause {
     match error {
         VfioError::OpenGroup(error, group) if error.kind() == io::ErrorKind::ResourceBusy => {
@@ -155,6 +155,7 @@ fn explain(error: VfioError) -> Cause {
         VfioError::ContainerSetIOMMU(error) if error.errno() == Errno::PERM.raw_os_error() => {
             Cause::Host(Finding::NoInterruptRemapping)
         }
+        VfioError::VfioExtension => Cause::Host(Finding::NoType1Driver),
         error => Cause::during("use VFIO")(io::Error::other(error)),
     }
 }

@@ -88,11 +88,14 @@ impl Interrupt {
     }
 
     async fn next(&self, at_most: Duration) -> Woken {
-        let take = |eventfd: &OwnedFd| Ok(rustix::io::read(eventfd, &mut [0; 8])?);
         tokio::select! {
             biased;
             _ = self.alarm.readable() => Woken::ByAlarm,
-            _ = self.eventfd.async_io(Interest::READABLE, take) => Woken::Normally,
+            Ok(mut signalled) = self.eventfd.readable() => {
+                // Tokio waits for edges, and every signal is one, so the count need not be read.
+                signalled.clear_ready();
+                Woken::Normally
+            }
             () = self.bell.0.notified() => Woken::Normally,
             () = tokio::time::sleep(at_most) => Woken::Normally,
         }

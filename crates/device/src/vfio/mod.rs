@@ -33,7 +33,7 @@ impl KernelBus {
         }
         let device = Device::open(&host.function(address)).map_err(|cause| {
             let fault = host.examine(Some(address)).into_iter().find(|found| found.is_fault());
-            fault.map_or(cause, Cause::Host)
+            fault.filter(|_| !matches!(cause, Cause::Host(_))).map_or(cause, Cause::Host)
         })?;
         let registers = device.map_registers()?;
         let interrupt = Interrupt::new(device.alarm()?)?;
