@@ -1,10 +1,10 @@
-// The AES round of FIPS 197.
+// The AES rounds of FIPS 197.
 
 // Byte i of a block is in bits 8i to 8i + 7, as on the streams.
 pub type Block = uN[128];
 
 // Multiplies by x in GF(2^8).
-fn double(byte: u8) -> u8 { (byte << 1) ^ if byte[7+:u1] { u8:0x1b } else { u8:0 } }
+pub fn double(byte: u8) -> u8 { (byte << 1) ^ if byte[7+:u1] { u8:0x1b } else { u8:0 } }
 
 fn affine(byte: u8) -> u8 {
     let twice = byte ++ byte;
@@ -40,4 +40,15 @@ fn column(block: Block, first: u32) -> u32 {
 // SubBytes, ShiftRows and MixColumns. The caller adds the round key, if it has one.
 pub fn round(block: Block) -> Block {
     column(block, u32:12) ++ column(block, u32:8) ++ column(block, u32:4) ++ column(block, u32:0)
+}
+
+// The last round has no MixColumns.
+pub fn last_round(block: Block) -> Block {
+    for (i, result) in u32:0..u32:16 {
+        substitute(block, u32:5 * i) ++ result[8:]
+    }(Block:0)
+}
+
+pub fn substitute_word(word: u32) -> u32 {
+    SBOX[word[24+:u8]] ++ SBOX[word[16+:u8]] ++ SBOX[word[8+:u8]] ++ SBOX[word[0+:u8]]
 }

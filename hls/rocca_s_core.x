@@ -10,20 +10,12 @@ import stream;
 
 type Chunk = rocca_s::Chunk;
 type Command = stream::Command;
+type Expect = stream::Expect;
 type Kind = stream::Kind;
 type Op = stream::Op;
 type Response = stream::Response;
 
 const NONCE_BITS = stream::BitCount:128;
-
-// The earliest part of a request that may still come.
-enum Expect : u2 {
-    // No request is in progress, or it has broken a rule and will fail.
-    NOTHING = 0,
-    ASSOCIATED = 1,
-    MESSAGE = 2,
-    FINISH = 3,
-}
 
 struct Request { expect: Expect, opening: bool, associated_bits: u64, message_bits: u64 }
 

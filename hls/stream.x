@@ -40,6 +40,15 @@ pub enum Kind : u4 {
 
 pub struct Response { kind: Kind, context: Context, bit_count: BitCount, data: Data }
 
+// The earliest part of a request that may still come.
+pub enum Expect : u2 {
+    // No request is in progress, or it has broken a rule and will fail.
+    NOTHING = 0,
+    ASSOCIATED = 1,
+    MESSAGE = 2,
+    FINISH = 3,
+}
+
 // Ones in the first `count` bytes.
 pub fn byte_mask(count: u6) -> Data {
     for (i, mask) in u32:0..u32:32 {

@@ -1,5 +1,6 @@
 //! A test bench that feeds a core and collects what it gives.
 
+use flexmesh_cipher::{Cipher, Direction};
 use flexmesh_emulator::{Command, Core, Response};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -15,12 +16,24 @@ pub fn seeded(seed: u64) -> ChaCha8Rng {
 }
 
 /// A core's entry in `hls/cores.toml`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Listing {
+    pub cipher: String,
     pub size: String,
     pub top: String,
     pub cycles_per_block: usize,
     pub block_bytes: usize,
+}
+
+impl Listing {
+    /// The software ciphers that the core serves.
+    pub fn ciphers(&self) -> &'static [Cipher] {
+        match self.cipher.as_str() {
+            "rocca-s" => &[Cipher::RoccaS],
+            "aes-gcm" => &[Cipher::Aes128Gcm, Cipher::Aes256Gcm],
+            cipher => panic!("no software cipher checks {cipher}"),
+        }
+    }
 }
 
 /// The odds that each side does nothing in a cycle.
@@ -39,25 +52,38 @@ pub struct Timeline {
 
 pub struct Bench {
     pub listing: Listing,
+    pub cipher: Cipher,
     pub core: Core,
     pub stalls: Stalls,
     random: ChaCha8Rng,
 }
 
-/// A bench for each core.
+/// A bench for each core and each of its ciphers.
 pub fn benches() -> Vec<Bench> {
     #[derive(Deserialize)]
     struct List {
         core: Vec<Listing>,
     }
     let list: List = toml::from_str(include_str!("../../../../hls/cores.toml")).unwrap();
-    list.core.into_iter().map(Bench::new).collect()
+    let cores = list.core.iter();
+    cores.flat_map(|core| core.ciphers().iter().map(|&cipher| Bench::new(core, cipher))).collect()
 }
 
 impl Bench {
-    fn new(listing: Listing) -> Self {
+    fn new(listing: &Listing, cipher: Cipher) -> Self {
         let core = Core::new(&listing.top).unwrap();
-        Self { listing, core, stalls: Stalls::default(), random: seeded(0) }
+        Self {
+            listing: listing.clone(),
+            cipher,
+            core,
+            stalls: Stalls::default(),
+            random: seeded(0),
+        }
+    }
+
+    /// A request of the given lengths, whose key and content come from the seed.
+    pub fn request(&self, seed: u64, direction: Direction, ad: usize, message: usize) -> Request {
+        Request::random(&mut seeded(seed), self.cipher, direction, ad, message)
     }
 
     /// Sends all the commands and waits for the core to fall quiet.

@@ -19,24 +19,32 @@ pub struct Request {
 
 impl Request {
     /// Random content of the given lengths, under a random key.
-    pub fn random(random: &mut impl Rng, direction: Direction, ad: usize, message: usize) -> Self {
+    pub fn random(
+        random: &mut impl Rng,
+        cipher: Cipher,
+        direction: Direction,
+        ad: usize,
+        message: usize,
+    ) -> Self {
         let key = random.random();
-        Self::with_key(random, key, direction, ad, message)
+        Self::with_key(random, cipher, key, direction, ad, message)
     }
 
+    /// A cipher with a shorter key takes the start of `key`.
     pub fn with_key(
         random: &mut impl Rng,
+        cipher: Cipher,
         key: [u8; 32],
         direction: Direction,
         ad: usize,
         message: usize,
     ) -> Self {
         let mut bytes = |length| (0..length).map(|_| random.random()).collect::<Vec<u8>>();
-        let cipher = Cipher::RoccaS;
+        let key = &key[..cipher.key_len()];
         let (nonce, ad, plaintext) = (bytes(cipher.nonce_len()), bytes(ad), bytes(message));
         let (mut ciphertext, mut tag) = (plaintext.clone(), vec![0; cipher.tag_len()]);
         Operation {
-            key: &Key::new(cipher, &key).unwrap(),
+            key: &Key::new(cipher, key).unwrap(),
             direction: Direction::Seal,
             nonce: &nonce,
             associated: &ad,

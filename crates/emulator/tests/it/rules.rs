@@ -4,8 +4,8 @@ use flexmesh_cipher::Direction;
 use flexmesh_emulator::{Command, Kind, Op};
 
 use crate::{
-    bench::{benches, seeded},
-    request::{DIRECTIONS, Request, response},
+    bench::benches,
+    request::{DIRECTIONS, response},
 };
 
 // Where each command lies in a request with two beats of associated data and two of message.
@@ -22,11 +22,11 @@ type Breach = fn(&mut Vec<Command>);
 const BREACHES: [(&str, Breach); 14] = [
     ("no key", |commands| _ = commands.remove(KEY)),
     ("no start", |commands| _ = commands.remove(START)),
-    ("short key", |commands| commands[KEY].bit_count = 128),
+    ("short key", |commands| commands[KEY].bit_count -= 64),
     ("unknown key variant", |commands| commands[KEY].variant = 1),
     ("unknown algorithm", |commands| commands[START].variant = 8),
-    ("short nonce", |commands| commands[START].bit_count = 96),
-    ("short tag", |commands| commands[FINISH].bit_count = 128),
+    ("short nonce", |commands| commands[START].bit_count -= 32),
+    ("short tag", |commands| commands[FINISH].bit_count /= 2),
     ("empty tag", |commands| commands[FINISH].bit_count = 0),
     ("part of a byte", |commands| commands[PARTIAL_MESSAGE].bit_count += 1),
     ("more bits than a beat has", |commands| commands[PARTIAL_AD].bit_count = 264),
@@ -40,7 +40,7 @@ const BREACHES: [(&str, Breach); 14] = [
 fn request_that_breaks_a_rule_fails_and_the_next_one_works() {
     for mut bench in benches() {
         for direction in DIRECTIONS {
-            let request = Request::random(&mut seeded(1), direction, 40, 40);
+            let request = bench.request(1, direction, 40, 40);
             for (name, breach) in BREACHES {
                 let mut commands = request.key_and_commands();
                 breach(&mut commands);
@@ -54,29 +54,38 @@ fn request_that_breaks_a_rule_fails_and_the_next_one_works() {
 
 #[test]
 fn message_without_a_key_comes_back_as_zeros() {
-    let request = Request::random(&mut seeded(2), Direction::Seal, 0, 20);
-    let expected = [response(Kind::Message, &[0; 20]), response(Kind::Fail, &[])];
     for mut bench in benches() {
+        let request = bench.request(2, Direction::Seal, 0, 20);
+        let expected = [response(Kind::Message, &[0; 20]), response(Kind::Fail, &[])];
         bench.assert_gives(&request.commands(), &expected);
     }
 }
 
 #[test]
 fn second_finish_fails_even_with_the_same_tag() {
-    let request = Request::random(&mut seeded(3), Direction::Open, 0, 0);
-    let mut commands = request.key_and_commands();
-    commands.extend(commands.last().copied());
     for mut bench in benches() {
+        let request = bench.request(3, Direction::Open, 0, 0);
+        let mut commands = request.key_and_commands();
+        commands.extend(commands.last().copied());
         bench.assert_gives(&commands, &[response(Kind::Pass, &[]), response(Kind::Fail, &[])]);
     }
 }
 
 #[test]
 fn start_abandons_the_request_in_progress() {
-    let [abandoned, next] =
-        [4, 5].map(|seed| Request::random(&mut seeded(seed), Direction::Seal, 40, 40));
     for mut bench in benches() {
+        let [abandoned, next] = [4, 5].map(|seed| bench.request(seed, Direction::Seal, 40, 40));
         bench.assert_gives(&abandoned.key_and_commands()[..FULL_MESSAGE], &[]);
         bench.assert_serves(std::slice::from_ref(&next));
+    }
+}
+
+#[test]
+fn new_key_spoils_an_aes_gcm_request_in_progress() {
+    for mut bench in benches().into_iter().filter(|bench| bench.listing.cipher == "aes-gcm") {
+        let mut commands = bench.request(6, Direction::Seal, 40, 40).key_and_commands();
+        commands.insert(FULL_MESSAGE, commands[KEY]);
+        let zeros = [32, 8].map(|length| response(Kind::Message, &vec![0; length]));
+        bench.assert_gives(&commands, &[zeros[0], zeros[1], response(Kind::Fail, &[])]);
     }
 }

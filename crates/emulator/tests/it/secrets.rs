@@ -5,8 +5,8 @@ use flexmesh_cipher::Direction;
 use flexmesh_emulator::{Command, Kind, Op};
 
 use crate::{
-    bench::{Bench, benches, seeded},
-    request::{DIRECTIONS, Request, response},
+    bench::{Bench, benches},
+    request::{DIRECTIONS, response},
 };
 
 /// Snapshots before and after `wipe`, of a core that `work` has given the secrets of `seed`.
@@ -18,7 +18,8 @@ fn snapshots(
     wipe: impl Fn(&mut Bench),
 ) -> [Vec<u8>; 2] {
     bench.core.reset();
-    work(bench, &Request::random(&mut seeded(seed), direction, 40, 100).key_and_commands());
+    let request = bench.request(seed, direction, 40, 100);
+    work(bench, &request.key_and_commands());
     let before = bench.core.snapshot();
     wipe(bench);
     [before, bench.core.snapshot()]
@@ -36,9 +37,19 @@ fn assert_wipes(bench: &mut Bench, work: impl Fn(&mut Bench, &[Command]), wipe: 
 
 /// Stops as soon as the core answers, since that is when it claims that the key is gone.
 fn destroy_key(bench: &mut Bench) {
-    assert!(bench.core.cycle(Some(Command::new(Op::DestroyKey, &[])), false).took_command);
-    let answer = (0..100).find_map(|_| bench.core.cycle(None, false).response);
-    assert_eq!(answer, Some(response(Kind::KeyDestroyed, &[])));
+    let mut offer = Some(Command::new(Op::DestroyKey, &[]));
+    for _ in 0..1000 {
+        // A cycle without `ready` shows each response before it is taken.
+        let cycle = bench.core.cycle(offer, false);
+        offer.take_if(|_| cycle.took_command);
+        if cycle.response == Some(response(Kind::KeyDestroyed, &[])) {
+            return;
+        }
+        if cycle.response.is_some() && bench.core.cycle(offer, true).took_command {
+            offer = None;
+        }
+    }
+    panic!("{} does not answer", bench.listing.top);
 }
 
 #[test]
@@ -62,10 +73,19 @@ fn destroying_the_key_after_any_command_clears_every_secret() {
 }
 
 #[test]
-fn core_reset_in_mid_message_serves_the_next_request() {
-    let [interrupted, next] =
-        [3, 4].map(|seed| Request::random(&mut seeded(seed), Direction::Open, 10, 8000));
+fn destroying_the_key_of_a_busy_core_clears_every_secret() {
     for mut bench in benches() {
+        for cycles in 1..200 {
+            let work = |bench: &mut Bench, commands: &[Command]| bench.run_partly(commands, cycles);
+            assert_wipes(&mut bench, work, destroy_key);
+        }
+    }
+}
+
+#[test]
+fn core_reset_in_mid_message_serves_the_next_request() {
+    for mut bench in benches() {
+        let [interrupted, next] = [3, 4].map(|seed| bench.request(seed, Direction::Open, 10, 8000));
         bench.run_partly(&interrupted.key_and_commands(), 200);
         bench.core.reset();
         bench.assert_serves(std::slice::from_ref(&next));

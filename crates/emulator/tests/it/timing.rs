@@ -1,79 +1,108 @@
 //! How many cycles the cores take.
 
-use flexmesh_cipher::Direction;
-use flexmesh_emulator::Op;
+use flexmesh_cipher::{Cipher, Direction};
+use flexmesh_emulator::{Command, Op};
 
 use crate::{
-    bench::{Bench, Timeline, benches, seeded},
+    bench::{Bench, Timeline, benches},
     request::{DIRECTIONS, Request},
 };
 
-/// Cycles for 128 bytes of associated data and 256 of message.
-struct Reference {
+/// The figures of `docs/cores.md`.
+struct Cycles {
+    block: usize,
+    /// Of the reference request: 128 bytes of associated data and 256 of message.
     latency: usize,
     period: usize,
-    authors: usize,
+    /// What a change of key adds to the period.
+    new_key: usize,
 }
 
-fn reference(bench: &Bench) -> Reference {
-    match bench.listing.size.as_str() {
-        "S" => Reference { latency: 284, period: 282, authors: 292 },
-        "M" => Reference { latency: 92, period: 90, authors: 92 },
-        "L" => Reference { latency: 48, period: 46, authors: 48 },
-        size => panic!("no reference figures for size {size}"),
-    }
+fn documented(bench: &Bench) -> Cycles {
+    let (block, latency, period, new_key) = match (bench.cipher, bench.listing.size.as_str()) {
+        (Cipher::RoccaS, "S") => (8, 284, 282, 1),
+        (Cipher::RoccaS, "M") => (2, 92, 90, 1),
+        (Cipher::RoccaS, "L") => (1, 48, 46, 1),
+        (Cipher::Aes128Gcm, "S") => (10, 263, 250, 10),
+        (Cipher::Aes128Gcm, "M") => (3, 92, 75, 3),
+        (Cipher::Aes128Gcm, "L") => (1, 44, 26, 1),
+        (Cipher::Aes256Gcm, "S") => (14, 363, 350, 14),
+        (Cipher::Aes256Gcm, "M") => (4, 120, 100, 4),
+        (Cipher::Aes256Gcm, "L") => (1, 44, 26, 1),
+        _ => panic!("no figures for {}", bench.listing.top),
+    };
+    Cycles { block, latency, period, new_key }
 }
 
-/// From the cycle in which the core takes the nonce to that of its last response, both included.
+/// From the cycle in which the core takes the nonce to that of its last response, both included,
+/// under a key that is already in use.
 fn latency(bench: &mut Bench, request: &Request) -> usize {
-    bench.run(&[request.load_key()]);
+    bench.run(&request.key_and_commands());
     let (responses, timeline) = bench.run_timed(&request.commands());
     assert_eq!(responses, request.responses());
     timeline.responses.last().unwrap() - timeline.commands[0] + 1
 }
 
 #[test]
-fn reference_request_takes_no_more_cycles_than_on_the_authors_cores() {
+fn reference_request_takes_the_documented_cycles() {
     for mut bench in benches() {
         for direction in DIRECTIONS {
-            let cycles = latency(&mut bench, &Request::random(&mut seeded(1), direction, 128, 256));
-            assert!(cycles <= reference(&bench).authors);
-            assert_eq!(cycles, reference(&bench).latency);
+            let request = bench.request(1, direction, 128, 256);
+            let cycles = latency(&mut bench, &request);
+            assert_eq!(cycles, documented(&bench).latency, "{}", bench.listing.top);
         }
     }
 }
 
 #[test]
-fn requests_follow_each_other_without_a_gap_and_a_new_key_costs_one_cycle() {
-    let request = Request::random(&mut seeded(2), Direction::Seal, 128, 256);
-    let commands =
-        [request.key_and_commands(), request.commands(), request.key_and_commands()].concat();
+fn rocca_s_takes_no_more_cycles_than_on_the_authors_cores() {
+    let ours = benches().into_iter().filter(|bench| bench.cipher == Cipher::RoccaS);
+    for (mut bench, authors) in ours.zip([292, 92, 48]) {
+        let request = bench.request(1, Direction::Seal, 128, 256);
+        assert!(latency(&mut bench, &request) <= authors);
+    }
+}
+
+#[test]
+fn requests_follow_each_other_without_a_gap_and_only_a_new_key_is_expanded() {
     for mut bench in benches() {
+        let request = bench.request(2, Direction::Seal, 128, 256);
+        let commands =
+            [request.key_and_commands(), request.commands(), request.key_and_commands()].concat();
         let (_, timeline) = bench.run_timed(&commands);
         let finishes: Vec<_> = (commands.iter().zip(timeline.commands))
             .filter_map(|(command, cycle)| (command.op == Op::Finish).then_some(cycle))
             .collect();
-        let period = reference(&bench).period;
-        assert_eq!([finishes[1] - finishes[0], finishes[2] - finishes[1]], [period, period + 1]);
+        let Cycles { period, new_key, .. } = documented(&bench);
+        assert_eq!(
+            [finishes[1] - finishes[0], finishes[2] - finishes[1]],
+            [period, period + new_key],
+            "{}",
+            bench.listing.top
+        );
     }
 }
 
 #[test]
-fn each_block_of_message_takes_the_listed_cycles() {
+fn each_block_of_message_takes_the_listed_cycles_or_fewer_with_a_short_key() {
     for mut bench in benches() {
+        let block = documented(&bench).block;
+        assert!(block == bench.listing.cycles_per_block || bench.cipher == Cipher::Aes128Gcm);
         for direction in DIRECTIONS {
             let [empty, long] = [0, 100 * bench.listing.block_bytes].map(|message| {
-                latency(&mut bench, &Request::random(&mut seeded(3), direction, 0, message))
+                let request = bench.request(3, direction, 0, message);
+                latency(&mut bench, &request)
             });
-            assert_eq!(long - empty, 100 * bench.listing.cycles_per_block);
+            assert_eq!(long - empty, 100 * block);
         }
     }
 }
 
 #[test]
-fn large_core_keeps_to_the_documented_timing_diagram() {
-    let mut bench = benches().into_iter().find(|bench| bench.listing.size == "L").unwrap();
-    let request = Request::random(&mut seeded(4), Direction::Seal, 32, 64);
+fn large_rocca_s_core_keeps_to_the_documented_timing_diagram() {
+    let mut bench =
+        benches().into_iter().find(|bench| bench.listing.top == "rocca_s_large").unwrap();
+    let request = bench.request(4, Direction::Seal, 32, 64);
     assert_eq!(
         bench.run_timed(&request.key_and_commands()).1,
         Timeline { commands: vec![0, 1, 18, 19, 20, 21], responses: vec![21, 22, 39] }
@@ -81,15 +110,27 @@ fn large_core_keeps_to_the_documented_timing_diagram() {
 }
 
 #[test]
+fn core_is_ready_once_it_has_given_its_last_response() {
+    for mut bench in benches() {
+        let request = bench.request(5, Direction::Seal, 0, 0);
+        for commands in [request.key_and_commands(), vec![Command::new(Op::DestroyKey, &[])]] {
+            let last = *bench.run_timed(&commands).1.responses.last().unwrap();
+            bench.run_partly(&commands, last + 1);
+            assert_eq!(bench.run_timed(&request.key_and_commands()).1.commands[..2], [0, 1]);
+        }
+    }
+}
+
+#[test]
 fn timing_depends_on_neither_key_nor_data_nor_tag() {
     for mut bench in benches() {
-        let mut timeline = |request: &Request| bench.run_timed(&request.key_and_commands()).1;
-        let first = timeline(&Request::random(&mut seeded(0), Direction::Seal, 50, 100));
-        for (seed, direction) in (1..=32).zip(DIRECTIONS.into_iter().cycle()) {
-            let mut request = Request::random(&mut seeded(seed), direction, 50, 100);
-            assert_eq!(timeline(&request), first);
-            request.answer.tag[seed as usize - 1] ^= 1;
-            assert_eq!(timeline(&request), first);
+        let first = bench.request(0, Direction::Seal, 50, 100);
+        let first = bench.run_timed(&first.key_and_commands()).1;
+        for (byte, direction) in (0..bench.cipher.tag_len()).zip(DIRECTIONS.into_iter().cycle()) {
+            let mut request = bench.request(1 + byte as u64, direction, 50, 100);
+            assert_eq!(bench.run_timed(&request.key_and_commands()).1, first);
+            request.answer.tag[byte] ^= 1;
+            assert_eq!(bench.run_timed(&request.key_and_commands()).1, first);
         }
     }
 }
