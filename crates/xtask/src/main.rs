@@ -1,9 +1,13 @@
 //! Developer chores, run as `cargo xtask`.
 
+mod area;
+mod bitstreams;
 mod datasets;
 mod hls;
 mod interface;
 mod manifest;
+mod script;
+mod self_test;
 mod tools;
 
 use std::path::Path;
@@ -22,8 +26,13 @@ enum Chore {
     Verilog,
     /// Write the shell's constants and docs/card-interface.md from the driver's description
     Interface,
-    /// Synthesise the cores with Yosys and write their areas to bitstreams/manifest.toml
+    /// Synthesise the changed cores with Yosys and write their areas to bitstreams/manifest.toml
     Area,
+    /// Place and route the changed cores' self-tests for the ULX3S board, into bitstreams/
+    Bitstreams {
+        /// Only these cores, such as rocca_s_small
+        cores: Vec<String>,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -34,7 +43,8 @@ fn main() -> anyhow::Result<()> {
         Chore::Datasets => datasets::write(&shell),
         Chore::Verilog => hls::write_verilog(&shell),
         Chore::Interface => interface::write(&shell),
-        Chore::Area => manifest::write(&shell),
+        Chore::Area => area::write(&shell),
+        Chore::Bitstreams { cores } => bitstreams::write(&shell, &cores),
     }
 }
 
@@ -48,7 +58,9 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     let verilator = tools::verilator(shell)?;
     hls::check(shell, &verilator)?;
     interface::check(shell)?;
-    manifest::check(shell)?;
+    area::check(shell)?;
+    bitstreams::check(shell)?;
+    self_test::check(shell, &verilator)?;
 
     shell.set_var("VERILATOR", verilator);
     let everything = ["--workspace", "--features", "flexmesh-emulator/rtl"];
