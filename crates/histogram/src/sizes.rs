@@ -50,6 +50,15 @@ impl Sizes {
         }
         bins
     }
+
+    /// The requests of each [`Bytes::rank_bin`], all at their mean size.
+    pub fn coarsened(&self) -> Self {
+        let at_mean = |bin: &[(Bytes, u64)]| {
+            let bin = Self(bin.to_vec());
+            (Bytes(bin.mean().unwrap_or_default().round() as u64), bin.requests())
+        };
+        self.chunk_by(|a, b| a.0.rank_bin() == b.0.rank_bin()).map(at_mean).collect()
+    }
 }
 
 impl Deref for Sizes {

@@ -84,8 +84,8 @@ impl Times {
         self.buckets().map(|(_, count)| count).fold(0, u64::saturating_add)
     }
 
-    /// The middle and the count of each bucket in use.
-    fn buckets(&self) -> impl Iterator<Item = (u64, u64)> {
+    /// The middle and the count of each bucket in use, ascending.
+    pub fn buckets(&self) -> impl Iterator<Item = (u64, u64)> {
         let counts = self.counts[..=bucket_of(self.max)].iter().enumerate();
         counts.filter(|&(_, &count)| count > 0).map(|(bucket, &count)| (middle_of(bucket), count))
     }

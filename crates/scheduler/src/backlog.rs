@@ -11,7 +11,8 @@ use crate::{
 
 /// The waiting requests, queued as a policy has it. It knows nothing of how busy the cores are.
 ///
-/// A `tier` is a kind's place among the distinct kinds in use, from 0.
+/// A `tier` is a kind's place among the distinct kinds in use, from 0. A `lane` is where a core
+/// looks for its own requests.
 pub(crate) enum Backlog<T> {
     PerCore(Vec<Fifo<Entry<T>>>),
     Shared(Fifo<Entry<T>>),
@@ -43,6 +44,26 @@ impl<T> Backlog<T> {
         }
     }
 
+    /// The lane of a core with this `number` among those in service.
+    pub fn lane(&self, number: usize, tier: usize) -> usize {
+        if matches!(self, Self::PerCore(_)) { number } else { tier }
+    }
+
+    /// All that waits, oldest first.
+    pub fn into_entries(mut self) -> Vec<Entry<T>> {
+        let lanes = match &self {
+            Self::PerCore(queues) | Self::Split { queues, .. } => queues.len(),
+            Self::Ranked { queues, .. } => queues.len(),
+            Self::Shared(_) | Self::Matched { .. } => 1,
+        };
+        let mut entries = Vec::new();
+        for lane in 0..lanes {
+            entries.extend(iter::from_fn(|| self.pick(lane, Picos(0))));
+        }
+        entries.sort_by_key(|entry| entry.job.number);
+        entries
+    }
+
     #[inline(always)]
     pub fn push(&mut self, entry: Entry<T>) {
         let Job { number, size, .. } = entry.job;
@@ -61,14 +82,14 @@ impl<T> Backlog<T> {
 
     /// What a core takes from its own queue.
     #[inline(always)]
-    pub fn pick(&mut self, core: usize, tier: usize, now: Picos) -> Option<Entry<T>> {
+    pub fn pick(&mut self, lane: usize, now: Picos) -> Option<Entry<T>> {
         match self {
-            Self::PerCore(queues) => queues[core].pop(),
+            Self::PerCore(queues) => queues[lane].pop(),
             Self::Shared(queue) => queue.pop(),
-            Self::Split { queues, .. } => queues[tier].pop(),
-            Self::Ranked { queues, .. } => queues[tier].take_best(now),
+            Self::Split { queues, .. } => queues[lane].pop(),
+            Self::Ranked { queues, .. } => queues[lane].take_best(now),
             Self::Matched { queue, top_tier } => {
-                queue.take(if tier == *top_tier { Taste::Largest } else { Taste::Smallest })
+                queue.take(if lane == *top_tier { Taste::Largest } else { Taste::Smallest })
             }
         }
     }

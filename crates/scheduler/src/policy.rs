@@ -78,6 +78,17 @@ impl Policy {
         }
     }
 
+    /// The same policy with other thresholds, if it splits by size.
+    pub fn with_thresholds(mut self, sizes: Vec<Bytes>) -> Self {
+        if let Self::SizeSplit { thresholds }
+        | Self::Steal { thresholds }
+        | Self::Priority { thresholds, .. } = &mut self
+        {
+            *thresholds = sizes;
+        }
+        self
+    }
+
     /// The window, if the policy has one.
     pub fn window(&self) -> Option<usize> {
         match self {

@@ -32,7 +32,7 @@ pub struct Dispatch<T> {
 /// A core that has been removed has a depth of 0.
 #[derive(Default)]
 struct CoreState {
-    tier: usize,
+    lane: usize,
     depth: usize,
     committed: usize,
     /// Whether its own queue was empty when it last looked.
@@ -56,36 +56,35 @@ pub struct Scheduler<T> {
 impl<T> Scheduler<T> {
     /// A scheduler for `cores`, which are listed smallest kind first.
     pub fn new(policy: Policy, cores: &[Core]) -> Result<Self, ConfigError> {
-        if cores.is_empty() {
-            return Err(ConfigError::NoCores);
-        }
-        if !cores.is_sorted_by_key(|core| core.kind) {
-            return Err(ConfigError::CoreOrder);
-        }
-        if cores.iter().any(|core| core.depth == 0) {
+        Self::over(policy, &listed(cores)?)
+    }
+
+    fn over(policy: Policy, slots: &[Option<Core>]) -> Result<Self, ConfigError> {
+        let cores = || slots.iter().flatten();
+        if cores().any(|core| core.depth == 0) {
             return Err(ConfigError::Depth);
         }
-        let tiers = cores.chunk_by(|a, b| a.kind == b.kind);
-        let tier_count = tiers.clone().count();
-        policy.check(tier_count)?;
-        let state = |tier, core: &Core| CoreState {
-            tier,
-            depth: core.depth,
-            committed: 0,
-            found_nothing: false,
-        };
-        let mut with_room = CoreMask::empty(cores.len());
-        (0..cores.len()).for_each(|core| with_room.set(core, true));
-        Ok(Self {
-            cores: (tiers.enumerate())
-                .flat_map(|(tier, cores)| cores.iter().map(move |core| state(tier, core)))
-                .collect(),
-            backlog: Backlog::new(policy, cores.len(), tier_count),
-            with_room,
-            deep: cores.iter().any(|core| core.depth > 1),
+        let mut kinds: Vec<_> = cores().map(|core| core.kind).collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        // With no core in service, requests wait as if for one.
+        let (core_count, tiers) = (cores().count().max(1), kinds.len().max(1));
+        policy.check(tiers)?;
+        let mut scheduler = Self {
+            cores: slots.iter().map(|_| CoreState::default()).collect(),
+            with_room: CoreMask::empty(slots.len()),
+            deep: cores().any(|core| core.depth > 1),
+            backlog: Backlog::new(policy, core_count, tiers),
             waiting: 0,
             arrived: 0,
-        })
+        };
+        let placed = slots.iter().enumerate().filter_map(|(place, &core)| Some((place, core?)));
+        for (number, (place, Core { kind, depth })) in placed.enumerate() {
+            let lane = scheduler.backlog.lane(number, kinds.partition_point(|&other| other < kind));
+            scheduler.cores[place] = CoreState { lane, depth, ..CoreState::default() };
+            scheduler.with_room.set(place, true);
+        }
+        Ok(scheduler)
     }
 
     /// Changes the policy and the cores, and queues the waiting requests again in their order.
@@ -93,16 +92,17 @@ impl<T> Scheduler<T> {
     /// What is committed stays with its place in the list. Places past the end of a shorter list
     /// get nothing new, and still [`finish`](Self::finish) what they have. On an error, nothing changes.
     pub fn reconfigure(&mut self, policy: Policy, cores: &[Core]) -> Result<(), ConfigError> {
-        let mut old = std::mem::replace(self, Self::new(policy, cores)?);
-        let mut waiting = Vec::with_capacity(old.waiting);
-        for (core, state) in old.cores.iter().enumerate().filter(|(_, state)| state.depth > 0) {
-            waiting.extend(std::iter::from_fn(|| old.backlog.pick(core, state.tier, Picos(0))));
-        }
-        waiting.sort_by_key(|entry| entry.job.number);
-        waiting.into_iter().for_each(|entry| self.backlog.push(entry));
+        self.rearrange(policy, &listed(cores)?)
+    }
+
+    /// As [`Self::reconfigure`], for slots whose kinds are in any order. One that is `None` gets
+    /// nothing new; if all are, requests wait. The thresholds are those between the kinds in service.
+    pub fn rearrange(&mut self, policy: Policy, slots: &[Option<Core>]) -> Result<(), ConfigError> {
+        let old = std::mem::replace(self, Self::over(policy, slots)?);
+        old.backlog.into_entries().into_iter().for_each(|entry| self.backlog.push(entry));
         (self.waiting, self.arrived) = (old.waiting, old.arrived);
 
-        self.cores.resize_with(cores.len().max(old.cores.len()), CoreState::default);
+        self.cores.resize_with(slots.len().max(old.cores.len()), CoreState::default);
         self.with_room = CoreMask::empty(self.cores.len());
         for (core, state) in self.cores.iter_mut().enumerate() {
             state.committed = old.cores.get(core).map_or(0, |old| old.committed);
@@ -173,7 +173,7 @@ impl<T> Scheduler<T> {
         let mut end = self.cores.len();
         while let Some(core) = self.next_taker(end, most) {
             end = core;
-            let entry = self.backlog.pick(core, self.cores[core].tier, now);
+            let entry = self.backlog.pick(self.cores[core].lane, now);
             self.cores[core].found_nothing = entry.is_none();
             match entry {
                 Some(entry) => self.commit(core, entry, start),
@@ -211,5 +211,15 @@ impl<T> Scheduler<T> {
         self.with_room.set(core, state.committed < state.depth);
         self.waiting -= 1;
         start(Dispatch { core, job: entry.job, payload: entry.payload });
+    }
+}
+
+fn listed(cores: &[Core]) -> Result<Vec<Option<Core>>, ConfigError> {
+    if cores.is_empty() {
+        Err(ConfigError::NoCores)
+    } else if !cores.is_sorted_by_key(|core| core.kind) {
+        Err(ConfigError::CoreOrder)
+    } else {
+        Ok(cores.iter().copied().map(Some).collect())
     }
 }
