@@ -2,7 +2,7 @@
 
 use flexmesh_types::{Bytes, Picos};
 
-use crate::CoreKind;
+use crate::{CoreKind, Profile};
 
 /// How finely work may be divided between kinds.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,26 +35,61 @@ pub(crate) fn best_split(
             sizes.iter().map(seconds).collect()
         })
         .collect();
-    // Filling each kind to a deadline is optimal for that deadline, so bisect on it.
-    let (mut too_short, mut enough) = (0.0, work.iter().flatten().sum::<f64>());
-    for _ in 0..48 {
-        let deadline = f64::midpoint(too_short, enough);
-        match fill(&work, deadline, grain).last() {
-            Some(&taken) if taken == sizes.len() => enough = deadline,
-            _ => too_short = deadline,
-        }
-    }
+    let filled = |deadline| fill(work.iter().map(move |work| (&work[..], deadline)), grain);
+    let total = work.iter().flatten().sum();
+    let enough = least_deadline(total, |deadline| filled(deadline).last() == Some(sizes.len()));
     let largest_taken = |taken: usize| taken.checked_sub(1).map_or(Bytes(0), |last| sizes[last].0);
-    let thresholds = fill(&work, enough, grain).into_iter().take(tiers.len() - 1);
+    let thresholds = filled(enough).take(tiers.len() - 1);
     Split { thresholds: thresholds.map(largest_taken).collect(), seconds: enough }
 }
 
-/// Gives each kind in turn the smallest sizes left that it can finish by `deadline`.
-/// Returns how many sizes are wholly taken after each kind.
-fn fill(work: &[Vec<f64>], deadline: f64, grain: Grain) -> Vec<usize> {
+/// The seconds that one core of each of a profile's kinds takes over all the requests of each size.
+/// It judges many mixes quickly, each given as a count for every kind, as [`Grain::Fluid`] has it.
+pub(crate) struct Work(Vec<Vec<f64>>);
+
+impl Work {
+    pub fn new(profile: &Profile, sizes: &[(Bytes, u64)]) -> Self {
+        let of_kind = |kind: &CoreKind| {
+            sizes.iter().map(|&(size, n)| kind.service_time(size).seconds() * n as f64).collect()
+        };
+        Self(profile.kinds.iter().map(of_kind).collect())
+    }
+
+    pub fn total(&self, kind: usize) -> f64 {
+        self.0[kind].iter().sum()
+    }
+
+    /// Whether `cores` can do it all in `seconds`.
+    pub fn fits(&self, cores: &[usize], seconds: f64) -> bool {
+        let present = self.0.iter().zip(cores).filter(|&(_, &count)| count > 0);
+        let tiers = present.map(|(work, &count)| (&work[..], seconds * count as f64));
+        fill(tiers, Grain::Fluid).last() == Some(self.0[0].len())
+    }
+
+    /// The fewest seconds in which `cores` can do it all.
+    pub fn shortest_time(&self, cores: &[usize]) -> f64 {
+        least_deadline(self.0.iter().flatten().sum(), |seconds| self.fits(cores, seconds))
+    }
+}
+
+/// Filling each kind to a deadline is optimal for that deadline, so this bisects on it.
+fn least_deadline(mut enough: f64, is_enough: impl Fn(f64) -> bool) -> f64 {
+    let mut too_short = 0.0;
+    for _ in 0..48 {
+        let deadline = f64::midpoint(too_short, enough);
+        *(if is_enough(deadline) { &mut enough } else { &mut too_short }) = deadline;
+    }
+    enough
+}
+
+/// Gives each kind in turn the smallest sizes left that it can finish in its spare seconds.
+/// Yields how many sizes are wholly taken after each kind.
+fn fill<'a>(
+    tiers: impl Iterator<Item = (&'a [f64], f64)>,
+    grain: Grain,
+) -> impl Iterator<Item = usize> {
     let (mut taken, mut share_left) = (0, 1.0);
-    let fill_one = |seconds_by_size: &Vec<f64>| {
-        let mut spare = deadline;
+    tiers.map(move |(seconds_by_size, mut spare)| {
         while let Some(&seconds) = seconds_by_size.get(taken) {
             if seconds * share_left > spare {
                 if grain == Grain::Fluid {
@@ -66,6 +101,5 @@ fn fill(work: &[Vec<f64>], deadline: f64, grain: Grain) -> Vec<usize> {
             (taken, share_left) = (taken + 1, 1.0);
         }
         taken
-    };
-    work.iter().map(fill_one).collect()
+    })
 }

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use flexmesh_histogram::Sizes;
 use flexmesh_scheduler::Core;
 use flexmesh_types::{BitRate, Bytes, Picos};
@@ -7,8 +9,6 @@ use crate::{
     CoreKind, Profile,
     balance::{self, Grain},
 };
-
-const MAX_CORES: usize = 1024;
 
 /// Some cores from a [`Profile`], smallest kind first.
 #[derive(Clone, Debug)]
@@ -47,14 +47,17 @@ pub enum CoreSetError {
     #[error("list the cores smallest kind first: {0}")]
     Order(String),
     /// There are none, or too many.
-    #[error("there must be between 1 and {MAX_CORES} cores")]
+    #[error("there must be between 1 and {} cores", CoreSet::MOST)]
     Count,
 }
 
 impl<'a> CoreSet<'a> {
+    /// The most cores in a set.
+    pub const MOST: usize = 1024;
+
     /// One core for each of `names`, in any letter case.
     pub fn new(profile: &'a Profile, names: &[impl AsRef<str>]) -> Result<Self, CoreSetError> {
-        if !(1..=MAX_CORES).contains(&names.len()) {
+        if !(1..=Self::MOST).contains(&names.len()) {
             return Err(CoreSetError::Count);
         }
         let known = || profile.kinds.iter().map(|kind| &kind.name);
@@ -72,6 +75,12 @@ impl<'a> CoreSet<'a> {
             return Err(CoreSetError::Order(in_order.join(",")));
         }
         Ok(Self { profile, kinds })
+    }
+
+    /// One core for each of `kinds`, which are places in the profile's kinds, in any order.
+    pub(crate) fn of(profile: &'a Profile, mut kinds: Vec<usize>) -> Self {
+        kinds.sort_unstable();
+        Self { profile, kinds }
     }
 
     /// One each of the profile's two largest kinds, or its only one.
@@ -136,15 +145,52 @@ impl<'a> CoreSet<'a> {
         (BitRate::of(sizes.bytes(), longest.0), longest.1)
     }
 
+    /// For how many seconds each core of the busiest kind works under `thresholds`.
+    pub(crate) fn busiest_under(&self, thresholds: &[Bytes], sizes: &Sizes) -> f64 {
+        let tiers = self.tiers();
+        let mut seconds = vec![0.0; tiers.len()];
+        for &(size, count) in sizes.iter() {
+            let tier = thresholds.partition_point(|&most| size > most);
+            let (cores, kind) = tiers[tier];
+            seconds[tier] += kind.service_time(size).seconds() * count as f64 / cores as f64;
+        }
+        seconds.into_iter().fold(0.0, f64::max)
+    }
+
+    /// Each core's place in the profile's kinds.
+    pub(crate) fn places(&self) -> &[usize] {
+        &self.kinds
+    }
+
+    /// How many cores there are of each of the profile's kinds.
+    pub(crate) fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.profile.kinds.len()];
+        self.kinds.iter().for_each(|&kind| counts[kind] += 1);
+        counts
+    }
+
     /// The distinct kinds, each with its number of cores.
     pub(crate) fn tiers(&self) -> Vec<(usize, &'a CoreKind)> {
         let counted = self.kinds.iter().dedup_with_count();
         counted.map(|(count, &kind)| (count, &self.profile.kinds[kind])).collect()
     }
 
-    /// The cores for a scheduler; each one's `kind` is its place in [`Self::tiers`].
+    /// The cores for a scheduler; each one's `kind` is its place in the profile's kinds.
     pub(crate) fn scheduled(&self, depth: usize) -> Vec<Core> {
-        let tiers = self.tiers().into_iter().enumerate();
-        tiers.flat_map(|(kind, (count, _))| vec![Core { kind, depth }; count]).collect()
+        self.kinds.iter().map(|&kind| Core { kind, depth }).collect()
+    }
+}
+
+/// Sets of one profile are equal if they have the same kinds.
+impl PartialEq for CoreSet<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.kinds == other.kinds
+    }
+}
+
+/// The names, as `--cores` takes them.
+impl fmt::Display for CoreSet<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.iter().map(|kind| &kind.name).join(","))
     }
 }

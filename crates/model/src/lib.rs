@@ -12,26 +12,45 @@
 //! assert_eq!(simulator.finish()?.latency.max.nanos(), 2220.6);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! A [`Planner`] finds the cheapest cores for a trace. An [`Orchestrator`] changes the cores as the
+//! load changes; the [`AdaptiveSimulator`] drives it in virtual time.
 
+mod adaptive;
 mod balance;
 mod cores;
 mod curve;
+mod design;
 mod events;
+mod history;
 mod latency;
 mod link;
 mod metrics;
+mod mixes;
+mod offload;
+mod orchestrator;
+mod plan;
 mod profile;
 mod profile_file;
 mod recorder;
 mod service;
 mod simulator;
 
+pub use adaptive::{AdaptiveSimulator, Stage};
 pub use cores::{Bottleneck, CoreSet, CoreSetError};
 pub use curve::Curve;
+pub use design::{Design, Trial};
 pub use events::{Events, Served, Sink, SinkThread};
+pub use history::{History, Step};
 pub use latency::Latency;
 pub use link::Link;
 pub use metrics::{CoreUse, Load, Metrics};
+pub use mixes::TooManyMixes;
+pub use offload::Offload;
+pub use orchestrator::{
+    Adaptation, AdaptationError, Card, Command, Observation, Orchestrator, Slot,
+};
+pub use plan::{Front, Goal, Obstacle, PaperChoice, PaperError, Planner, Search, Tolerances};
 pub use profile::{CoreKind, Profile, ProfileError};
 pub use recorder::{Observer, Recorder};
 pub use simulator::{MAX_BACKLOG, SimulationError, Simulator};

@@ -128,6 +128,11 @@ impl Profile {
         Picos(kind.service_time(size).0.saturating_add(delay))
     }
 
+    /// Whether it gives the static watts and those of every kind.
+    pub fn has_watts(&self) -> bool {
+        self.static_watts.is_some() && self.kinds.iter().all(|kind| kind.watts.is_some())
+    }
+
     /// How many requests to commit to a core at once: enough to hide the link, or else 1.
     pub fn default_depth(&self) -> usize {
         self.link.as_ref().map_or(1, |link| link.depth)

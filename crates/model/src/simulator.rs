@@ -1,6 +1,6 @@
 use std::{collections::VecDeque, hint::select_unpredictable};
 
-use flexmesh_scheduler::{ConfigError, Dispatch, Policy, Scheduler};
+use flexmesh_scheduler::{ConfigError, Core, Dispatch, Policy, Scheduler};
 use flexmesh_types::{Nanos, Picos, Request};
 
 use crate::{CoreSet, Events, Link, Metrics, Recorder, Served, Sink, service::ServiceTable};
@@ -48,8 +48,9 @@ const IDLE: Picos = Picos::MAX;
 const END: Picos = Picos(IDLE.0 - 1);
 const BATCH: usize = 2048;
 
+#[derive(Default)]
 struct ModelCore {
-    tier: usize,
+    kind: usize,
     /// The running request first.
     committed: VecDeque<Served>,
     free_at: Picos,
@@ -71,14 +72,14 @@ impl<'a, S: Sink> Simulator<'a, S> {
         sink: S,
     ) -> Result<Self, ConfigError> {
         let scheduled = cores.scheduled(depth);
-        let idle = |tier| ModelCore { tier, committed: VecDeque::new(), free_at: Picos(0) };
+        let idle = |kind| ModelCore { kind, ..ModelCore::default() };
         let link = cores.profile().link.as_ref();
         Ok(Self {
             scheduler: Scheduler::new(policy, &scheduled)?,
             sink,
             events: Events::default(),
             backlog: 0,
-            service: cores.tiers().into_iter().map(|(_, kind)| ServiceTable::new(kind)).collect(),
+            service: cores.profile().kinds.iter().map(ServiceTable::new).collect(),
             cores: scheduled.iter().map(|core| idle(core.kind)).collect(),
             link,
             link_free_at: Picos(0),
@@ -97,9 +98,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
         let Some(first) = requests.first() else { return Ok(()) };
         let origin = *self.origin.get_or_insert(first.arrival);
         for &Request { arrival, size, flow } in requests {
-            let since_origin = Nanos(arrival.0.saturating_sub(origin.0));
-            let time = since_origin.to_picos().filter(|&time| time < END);
-            let time = time.ok_or(SimulationError::ClockOverflow)?;
+            let time = since(origin, arrival)?;
             if arrival < origin || time < self.now {
                 return Err(SimulationError::Unordered(arrival));
             }
@@ -122,6 +121,43 @@ impl<'a, S: Sink> Simulator<'a, S> {
         self.check_clock()?;
         self.flush();
         Ok(self.sink.into_metrics())
+    }
+
+    /// When `request` arrives by the model's clock, which the first one that it sees starts.
+    pub(crate) fn time_of(&mut self, request: &Request) -> Result<Picos, SimulationError> {
+        since(*self.origin.get_or_insert(request.arrival), request.arrival)
+    }
+
+    /// As [`Self::advance_to`].
+    pub(crate) fn run_until(&mut self, time: Picos) -> Result<(), SimulationError> {
+        self.overflowed |= time >= END;
+        self.advance_to(time.min(END));
+        self.check_clock()
+    }
+
+    /// As [`Scheduler::rearrange`]. A slot may change its kind only while it holds no request.
+    pub(crate) fn rearrange(&mut self, policy: Policy, slots: &[Option<Core>]) {
+        self.scheduler.rearrange(policy, slots).expect("the policy suits the slots");
+        self.cores.resize_with(slots.len(), ModelCore::default);
+        self.finishes.resize(slots.len(), IDLE);
+        for (model, core) in self.cores.iter_mut().zip(slots) {
+            model.kind = core.map_or(model.kind, |core| core.kind);
+        }
+    }
+
+    /// When all that is committed to `core` will have finished.
+    pub(crate) fn done_at(&self, core: usize) -> Picos {
+        let last = self.cores.get(core).and_then(|core| core.committed.back());
+        last.map_or(self.now, |last| last.finish)
+    }
+
+    pub(crate) fn waiting(&self) -> usize {
+        self.scheduler.waiting()
+    }
+
+    /// Whether every request so far has finished.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.waiting() == 0 && self.next.0 == IDLE
     }
 
     fn check_clock(&self) -> Result<(), SimulationError> {
@@ -155,7 +191,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
                 }
                 let model = &mut self.cores[core];
                 let start = model.free_at.max(on_card);
-                model.free_at = after(start, self.service[model.tier].time(job.size));
+                model.free_at = after(start, self.service[model.kind].time(job.size));
                 let finish = after(model.free_at, self.outbound);
                 self.overflowed |= finish >= END;
                 model.committed.push_back(Served { job, core, start, finish });
@@ -185,6 +221,12 @@ impl<'a, S: Sink> Simulator<'a, S> {
         self.events.outbound = self.outbound;
         self.backlog = self.sink.take(&mut self.events);
     }
+}
+
+#[inline(always)]
+fn since(origin: Nanos, arrival: Nanos) -> Result<Picos, SimulationError> {
+    let time = Nanos(arrival.0.saturating_sub(origin.0)).to_picos();
+    time.filter(|&time| time < END).ok_or(SimulationError::ClockOverflow)
 }
 
 #[inline(always)]

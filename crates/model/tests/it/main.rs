@@ -1,7 +1,10 @@
-//! The simulator against a naive model, and the profile reader.
+//! The simulator against a naive model, the profile reader, the planner and the orchestrator.
 
+mod adaptive;
 mod balance;
 mod naive;
+mod orchestrator;
+mod planning;
 mod profiles;
 mod properties;
 
