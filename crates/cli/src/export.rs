@@ -22,7 +22,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (source, progress) = (Source::from(args.trace.clone()), Progress::new());
     let mut workload =
         Workload::open(&source, &args.input.read_options(), &args.input.shaping(), &progress)?;
-    let file = OutputFile::create(&args.output, [&source])?;
+    let file = OutputFile::create(&args.output, &args.input.sources([args.trace.clone()]))?;
     progress_bar::show_while(std::slice::from_ref(&progress), || write(&mut workload, file))?;
     print::warn_of(workload.anomalies());
     Ok(())

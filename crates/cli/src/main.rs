@@ -2,17 +2,22 @@
 
 mod area;
 mod backend_args;
+mod command_line;
+mod compare;
 mod decimal;
 mod doctor;
 mod emulate;
 mod export;
+mod html;
 mod output_file;
+mod plan;
 mod print;
 mod profile;
 mod progress_bar;
 mod replay;
 mod session;
 mod stats;
+mod study;
 mod trace_args;
 mod usage;
 mod verify;
@@ -36,6 +41,12 @@ enum Command {
     /// Replay a trace through the scheduler, and report throughput, latency and efficiency
     #[command(after_help = "Example:\n  flexmesh replay capture.pcap --rate 5G --cores M,L")]
     Replay(replay::Args),
+    /// Replay a trace on every pair of cores under every policy, and rank them
+    #[command(after_help = "Example:\n  flexmesh compare capture.pcap --rate 5G --html cores.html")]
+    Compare(compare::Args),
+    /// Find the cores and the policy of least power that meet a latency target
+    #[command(after_help = "Example:\n  flexmesh plan capture.pcap --rate 10G --p99 50us")]
+    Plan(plan::Args),
     /// Measure a back end's service times, as a profile for the model
     #[command(
         after_help = "Example:\n  flexmesh profile --backend cpu --cipher aes-gcm -o cpu.toml"
@@ -57,6 +68,8 @@ fn main() -> ExitCode {
         Command::Stats(args) => stats::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Compare(args) => compare::run(&args),
+        Command::Plan(args) => plan::run(&args),
         Command::Profile(args) => profile::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Emulate(args) => emulate::run(&args),

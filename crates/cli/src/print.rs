@@ -7,6 +7,7 @@ use std::{
 
 use comfy_table::{CellAlignment, Table, presets};
 use flexmesh_trace::Anomalies;
+use flexmesh_types::four_digits;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -82,5 +83,25 @@ pub fn percent(share: f64) -> String {
     match 100.0 * share {
         percent if percent > 0.0 && percent < 0.1 => "<0.1%".into(),
         percent => format!("{percent:.1}%"),
+    }
+}
+
+/// A ratio as the change that it stands for, such as `+18.5%`; past tenfold, as a factor or a fraction.
+pub fn change(ratio: f64) -> String {
+    match ratio {
+        10.0.. => format!("{}x", thousands(ratio.round() as u64)),
+        ..0.1 if ratio > 0.0 => format!("1/{}", thousands(ratio.recip().round() as u64)),
+        _ => format!("{:+.1}%", 100.0 * (ratio - 1.0)),
+    }
+}
+
+pub fn watts(watts: f64) -> String {
+    format!("{} W", four_digits(watts))
+}
+
+pub fn area(area: f64, unit: &str) -> String {
+    match area {
+        1000.0.. => format!("{} {unit}", thousands(area.round() as u64)),
+        _ => format!("{} {unit}", four_digits(area)),
     }
 }

@@ -1,6 +1,9 @@
-use std::num::{NonZeroU32, NonZeroU64};
+use std::{
+    num::{NonZeroU32, NonZeroU64},
+    path::PathBuf,
+};
 
-use flexmesh_trace::{Columns, Filter, Joining, ReadOptions, Shaping, SizeLayer};
+use flexmesh_trace::{Columns, Filter, Joining, Phase, ReadOptions, Shaping, SizeLayer, Source};
 use flexmesh_types::{BitRate, Bytes, Nanos};
 
 use crate::usage::one_of;
@@ -56,6 +59,9 @@ pub struct TraceArgs {
     /// Overlay N copies, each from its own seeded offset and with its own flows
     #[arg(long, value_name = "N", help_heading = "Shaping")]
     users: Option<NonZeroU32>,
+    /// Play the trace, or another, for a time at a mean rate, such as 2s,5G; repeat it for more phases
+    #[arg(long, value_name = "TIME,RATE[,TRACE]", value_parser = phase, help_heading = "Shaping")]
+    phase: Vec<Phase>,
     /// Keep only the first N requests
     #[arg(long, value_name = "N", help_heading = "Shaping")]
     limit: Option<NonZeroU64>,
@@ -68,7 +74,26 @@ pub struct TraceArgs {
     seed: u64,
 }
 
+fn phase(text: &str) -> Result<Phase, String> {
+    let mut parts = text.splitn(3, ',');
+    let (Some(duration), Some(rate)) = (parts.next(), parts.next()) else {
+        return Err("expected a time and a rate, such as 2s,5G or 2s,5G,other.pcap".into());
+    };
+    let duration = duration.parse().map_err(|error| format!("{error}"))?;
+    let rate = rate.parse().map_err(|error| format!("{error}"))?;
+    if duration == Nanos(0) {
+        return Err("a phase must last some time".into());
+    }
+    Ok(Phase { duration, rate, trace: parts.next().map(PathBuf::from) })
+}
+
 impl TraceArgs {
+    /// Every file that is read with these `traces`.
+    pub fn sources(&self, traces: impl IntoIterator<Item = PathBuf>) -> Vec<Source> {
+        let phases = self.phase.iter().filter_map(|phase| phase.trace.clone().map(Source::Path));
+        traces.into_iter().map(Source::from).chain(phases).collect()
+    }
+
     pub fn read_options(&self) -> ReadOptions {
         let columns = Columns {
             time: self.time_column.clone(),
@@ -92,6 +117,7 @@ impl TraceArgs {
             join: self.join.map(|size| Joining { size, wait: self.join_wait }),
             loops: self.loops,
             users: self.users,
+            phases: self.phase.clone(),
             limit: self.limit.map(NonZeroU64::get),
             rate: self.rate,
             seed: self.seed,
@@ -101,7 +127,7 @@ impl TraceArgs {
 
 /// The shaping in words, if there is any.
 pub fn describe(shaping: &Shaping) -> Option<String> {
-    let Shaping { filter, max_gap, join, loops, users, limit, rate, seed } = shaping;
+    let Shaping { filter, max_gap, join, loops, users, phases, limit, rate, seed } = shaping;
     let list = |name, values: &[String]| {
         (!values.is_empty()).then(|| format!("{name} {}", values.join(",")))
     };
@@ -116,6 +142,11 @@ pub fn describe(shaping: &Shaping) -> Option<String> {
         join.map(|Joining { size, wait }| format!("joined up to {size} within {wait}")),
         loops.map(|loops| format!("{loops} loops")),
         users.map(|users| format!("{users} users with seed {seed}")),
+        (!phases.is_empty()).then(|| {
+            let length =
+                Nanos(phases.iter().map(|phase| phase.duration.0).fold(0, u64::saturating_add));
+            format!("{} phase(s) over {length}", phases.len())
+        }),
         limit.map(|limit| format!("the first {limit} requests")),
         rate.map(|rate| format!("scaled to {rate}")),
     ];

@@ -244,9 +244,9 @@ pub enum ShapingFault {
     /// More users than [`limits::USERS`] were asked for.
     #[error("--users is over the limit of {}; ask for fewer", limits::USERS)]
     TooManyUsers,
-    /// The trace is too long, in requests, bytes or time, to be copied for users.
+    /// The trace is too long, in requests, bytes or time, to be copied for users or phases.
     #[error(
-        "too long for --users, which takes {} requests over 292 years at most; use a part of the trace",
+        "too long for --users or --phase, which take {} requests over 292 years at most; use a part of the trace",
         limits::COPIED_REQUESTS
     )]
     TooLongToCopy,
@@ -264,6 +264,12 @@ pub enum ShapingFault {
     /// The rate is not positive, or so low that the trace outlasts the clock.
     #[error("at this rate the trace overflows the clock; raise --rate")]
     RateTooLow,
+    /// The requests of a phase's trace span no time or carry no bytes.
+    #[error("there are no requests with a rate to scale, so they cannot fill a --phase")]
+    NoPhase,
+    /// The phases outlast the clock, or have more requests than can be counted.
+    #[error("the phases are too long; shorten --phase")]
+    PhasesTooLong,
     /// The temporary file for the second pass failed.
     #[error("cannot keep a temporary copy: {0}; point TMPDIR at a folder with room")]
     Spool(Arc<io::Error>),

@@ -23,7 +23,8 @@
 //!
 //! A [`Workload`] gives shaped requests for replay. A [`Reader`] gives the [`Record`]s as the file
 //! has them, with [`Label`]s on request. Both decode ahead on another thread, within the [`limits`].
-//! A [`Distribution`] sums up a workload, and can be saved, merged and read as a trace.
+//! A [`Distribution`] sums up a workload, and can be saved, merged and read as a trace. [`Held`]
+//! keeps a workload, or a sample of it, in memory.
 //!
 //! | Module | Turns | Into |
 //! | --- | --- | --- |
@@ -42,6 +43,7 @@ mod decoder;
 mod distribution;
 mod error;
 mod flow;
+mod held;
 mod input;
 mod label;
 pub mod limits;
@@ -61,11 +63,12 @@ pub use distribution::{Distribution, Origin};
 pub use error::{
     CaptureFault, CellFault, Error, FileFault, MergeError, ShapingFault, StreamFault, TableFault,
 };
+pub use held::Held;
 pub use label::Label;
 pub use options::{Columns, ReadOptions, SizeLayer};
 pub use progress::{Pass, Progress};
 pub use reader::Reader;
-pub use shape::{Filter, Joining, Shaping};
+pub use shape::{Filter, Joining, Phase, Shaping};
 pub use source::Source;
 pub use survey::Survey;
 pub use workload::Workload;

@@ -26,7 +26,7 @@ pub const DECOMPRESSION_WINDOW: u64 = 128 << 20;
 /// The most users that a trace is copied for.
 pub const USERS: u32 = 1_000_000;
 
-/// The most requests in a trace that is copied for users. Each takes 24 bytes of memory.
+/// The most requests in a trace that is copied for users or phases. Each takes 24 bytes of memory.
 pub const COPIED_REQUESTS: usize = 100_000_000;
 
 /// Flows are counted exactly up to this many in a trace, and estimated past it.

@@ -9,7 +9,10 @@ use crate::{
     Anomalies, Error, Pass, Progress, ReadOptions, Shaping, ShapingFault, Source, Survey,
     ahead::Ahead,
     decoder::Decoder,
-    shape::{self, Groups, Limit, Notes, Overlay, Pipeline, Rate, Requests, Spool, TimeScale},
+    shape::{
+        self, Groups, Limit, Notes, Overlay, Phases, Pipeline, Rate, Reel, Requests, Spool,
+        TimeScale,
+    },
 };
 
 /// The shaped requests of a trace, in order of arrival.
@@ -137,7 +140,16 @@ impl Workload {
 
     fn assemble(&mut self, decoder: Decoder, wants_survey: bool) -> Result<Pipeline, Error> {
         let limit = self.shaping.limit.unwrap_or(u64::MAX);
-        let (pipeline, survey) = if let Some(users) = self.shaping.users {
+        let (pipeline, survey) = if !self.shaping.phases.is_empty() {
+            let phases = self.load_phases(decoder)?;
+            let play = || -> Pipeline {
+                Box::new(Limit { earlier: Box::new(phases.clone()), remaining: limit })
+            };
+            if !wants_survey {
+                return Ok(play());
+            }
+            (play(), self.first_pass(play(), None)?)
+        } else if let Some(users) = self.shaping.users {
             self.progress.begin(Pass::Loading);
             let one_user = self.one_user(decoder, u64::MAX);
             let overlay =
@@ -157,6 +169,34 @@ impl Workload {
         };
         self.expected = Some(survey.sizes.requests());
         self.at_rate(pipeline, survey)
+    }
+
+    /// Reads each trace that a phase names, once. `decoder` has the workload's own.
+    fn load_phases(&mut self, decoder: Decoder) -> Result<Phases, Error> {
+        self.progress.begin(Pass::Loading);
+        let (shaping, own) = (&self.shaping, &self.source);
+        let (mut sources, mut reels, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        let mut own_decoder = Some(decoder);
+        for phase in &shaping.phases {
+            let source = phase.trace.clone().map_or(own.clone(), Source::Path);
+            let place = sources.iter().position(|known| *known == source).unwrap_or(sources.len());
+            places.push(place);
+            if place < sources.len() {
+                continue;
+            }
+            let decoder = match own_decoder.take_if(|_| source == *own) {
+                Some(decoder) => decoder,
+                None => Decoder::open(&source, &self.options, shaping, &Progress::new())?,
+            };
+            let mut requests = shape::single_user(&source, decoder, shaping, self.groups.as_ref());
+            if let Some(users) = shaping.users {
+                requests =
+                    Overlay::load(&source, requests, users, shaping.seed, &mut self.notes)?.merge();
+            }
+            reels.push(Reel::load(&source, requests, place, &mut self.notes)?);
+            sources.push(source);
+        }
+        Phases::new(shaping.phases.iter().zip(places), reels).map_err(|fault| fault.of(own))
     }
 
     fn one_user(&self, mut decoder: Decoder, limit: u64) -> Pipeline {

@@ -2,6 +2,7 @@
 
 mod area;
 mod bitstreams;
+mod browser;
 mod datasets;
 mod hls;
 mod interface;
@@ -67,6 +68,7 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     cmd!(shell, "cargo clippy --locked {everything...} --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo clippy --package flexmesh-emulator -- -D warnings").run()?;
     cmd!(shell, "cargo doc {everything...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
+    browser::provide(shell);
     cmd!(shell, "cargo test {everything...}").run()?;
     for file in shell.read_dir("crates/flexmesh/examples")? {
         let example = file.file_stem().unwrap_or_default();

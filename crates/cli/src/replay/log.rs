@@ -1,29 +1,37 @@
-use flexmesh_model::{Observer, Served};
+use flexmesh_model::{History, Observer, Served};
 use flexmesh_types::Picos;
 
 use crate::{decimal, output_file::OutputFile};
 
-/// The file of `--log`: one row for each request, in the order of release.
+/// What is kept of the single requests, whichever back end serves them.
 pub struct Log {
-    /// The first failure to write takes the file's place.
-    file: anyhow::Result<OutputFile>,
+    /// The file of `--log`. The first failure to write takes its place.
+    file: Option<anyhow::Result<OutputFile>>,
     row: Vec<u8>,
+    history: Option<History>,
 }
 
 impl Log {
-    pub fn new(mut file: OutputFile) -> anyhow::Result<Self> {
-        file.write(b"request,flow,bytes,core,arrival_ns,start_ns,finish_ns,release_ns\n")?;
-        Ok(Self { file: Ok(file), row: Vec::new() })
+    /// `None` if there is nothing to keep.
+    pub fn new(mut file: Option<OutputFile>, history: bool) -> anyhow::Result<Option<Self>> {
+        if let Some(file) = &mut file {
+            file.write(b"request,flow,bytes,core,arrival_ns,start_ns,finish_ns,release_ns\n")?;
+        }
+        let (wanted, history) = (file.is_some() || history, history.then(History::default));
+        Ok(wanted.then(|| Self { file: file.map(Ok), row: Vec::new(), history }))
     }
 
-    pub fn commit(self) -> anyhow::Result<()> {
-        self.file?.commit()
+    pub fn commit(self) -> anyhow::Result<Option<History>> {
+        self.file.transpose()?.map(OutputFile::commit).transpose()?;
+        Ok(self.history)
     }
 }
 
 impl Observer for &mut Log {
-    fn released(&mut self, &Served { job, core, start, finish }: &Served, release: Picos) {
-        let Ok(file) = &mut self.file else { return };
+    fn released(&mut self, served: &Served, release: Picos) {
+        self.history.as_mut().released(served, release);
+        let Some(Ok(file)) = &mut self.file else { return };
+        let &Served { job, core, start, finish } = served;
         self.row.clear();
         for count in [job.number, job.flow.0, job.size.0, core as u64] {
             decimal::push::<0>(&mut self.row, count, b',');
@@ -32,7 +40,7 @@ impl Observer for &mut Log {
             decimal::push::<3>(&mut self.row, time.0, end);
         }
         if let Err(error) = file.write(&self.row) {
-            self.file = Err(error);
+            self.file = Some(Err(error));
         }
     }
 }

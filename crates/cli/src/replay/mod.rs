@@ -1,8 +1,10 @@
 //! `flexmesh replay`
 
+mod adaptive;
 mod cpu;
 mod log;
-mod model;
+pub mod model;
+mod page;
 mod policy_args;
 mod report;
 mod table;
@@ -12,17 +14,16 @@ use std::{num::NonZeroUsize, path::PathBuf};
 use anyhow::ensure;
 use flexmesh_trace::{Progress, Source, Workload};
 
-use self::{
-    log::Log,
-    policy_args::PolicyArgs,
-    report::{Origin, Outcome, Report},
-};
+pub use self::report::{InNanos, Origin, Report, in_gbps};
+use self::{adaptive::AdaptiveArgs, log::Log, policy_args::PolicyArgs, report::Outcome};
 use crate::{
     backend_args::{CardArgs, RealBackend},
+    html::HtmlArgs,
     output_file::OutputFile,
     print::{self, Format},
     progress_bar,
     trace_args::TraceArgs,
+    usage::wrong_usage,
 };
 
 #[derive(clap::Args)]
@@ -54,12 +55,16 @@ pub struct Args {
     #[arg(long, value_name = "BYTES", help_heading = "Card")]
     crossover: Option<flexmesh::Bytes>,
     #[command(flatten)]
+    adaptive: AdaptiveArgs,
+    #[command(flatten)]
     input: TraceArgs,
     #[command(flatten)]
     format: Format,
     /// Write each request's core and times to a CSV file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     log: Option<PathBuf>,
+    #[command(flatten)]
+    html: HtmlArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum, serde::Serialize)]
@@ -117,15 +122,22 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     args.policy.refuse_unused()?;
     args.card.refuse_unused(args.backend.real())?;
     if args.crossover.is_some() && args.backend.real() != Some(RealBackend::Vfio) {
-        return Err(crate::usage::wrong_usage("--crossover needs --backend vfio"));
+        return Err(wrong_usage("--crossover needs --backend vfio"));
+    }
+    if args.adaptive.settings().is_some() && !matches!(args.backend, Backend::Model) {
+        return Err(wrong_usage("--adaptive needs the model back end"));
+    } else if args.log.is_some() && args.log == args.html.path {
+        return Err(wrong_usage("--log and --html name the same file"));
     }
     let source = args.source();
     let mut workload =
         Workload::open(&source, &args.input.read_options(), &args.input.shaping(), progress)?;
-    let inputs =
-        [Some(source.clone()), model::profile_file(args).map(|file| Source::Path(file.into()))];
-    let start_log = |path| Log::new(OutputFile::create(path, inputs.iter().flatten())?);
-    let mut log = args.log.as_deref().map(start_log).transpose()?;
+    let mut inputs = args.input.sources([args.trace.clone()]);
+    inputs
+        .extend(model::profile_file(args.profile.as_deref()).map(|file| Source::Path(file.into())));
+    let html = args.html.create(&inputs)?;
+    let rows = args.log.as_deref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
+    let mut log = Log::new(rows, html.is_some())?;
 
     let outcome: Outcome = match args.backend.real() {
         None => model::replay(args, &mut workload, log.as_mut())?,
@@ -136,6 +148,10 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
         print::warn_of(workload.anomalies());
     }
     ensure!(requests > 0, "{source}: there are no requests to replay");
-    log.map(Log::commit).transpose()?;
-    Ok(Report::new(args.origin(), outcome, *workload.anomalies()))
+    let history = log.map(Log::commit).transpose()?.flatten();
+    let report = Report::new(args.origin(), outcome, *workload.anomalies());
+    if let Some((file, history)) = html.zip(history) {
+        report.page(&history).write(&report, file)?;
+    }
+    Ok(report)
 }

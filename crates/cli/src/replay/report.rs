@@ -1,12 +1,13 @@
 //! What a replay reports. The field names are those of the JSON.
 
+use flexmesh_histogram::Sizes;
 use flexmesh_model::{Bottleneck, Latency, Load, Metrics};
 use flexmesh_scheduler::{Eligibility, Policy};
 use flexmesh_trace::{Anomalies, ReadOptions, Shaping, Source};
 use flexmesh_types::{BitRate, Bytes, Picos};
 use serde::{Serialize, Serializer};
 
-use super::Backend;
+use super::{Backend, adaptive::Adapted};
 use crate::trace_args::TraceArgs;
 
 /// What a back end tells of its run.
@@ -56,6 +57,11 @@ pub struct Modelled {
     pub bottleneck: Bottleneck,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link_utilisation: Option<f64>,
+    /// The energy of the cores alone over the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub core_joules: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptive: Option<Adapted>,
 }
 
 /// A run, with what the model adds if it made it.
@@ -144,6 +150,11 @@ pub struct Report {
     pub power_efficiency: Option<f64>,
     pub per_core: Vec<CoreReport>,
     pub anomalies: Anomalies,
+    #[serde(skip)]
+    pub sizes: Sizes,
+    /// The last finish.
+    #[serde(skip)]
+    pub end: Picos,
 }
 
 #[derive(Serialize)]
@@ -185,9 +196,11 @@ impl Report {
         let Run { metrics, capacity, area, real_time, .. } = run;
         let throughput = metrics.throughput();
         let watts = run.watts.filter(|&watts| watts > 0.0);
-        let per_core = (setup.cores.iter().zip(&metrics.cores))
+        let adapted = modelled.as_ref().and_then(|modelled| modelled.adaptive.as_ref());
+        let names = adapted.map_or_else(|| setup.cores.clone(), Adapted::slot_names);
+        let per_core = (names.into_iter().zip(&metrics.cores))
             .map(|(name, core)| CoreReport {
-                name: name.clone(),
+                name,
                 requests: core.requests,
                 bytes: core.bytes,
                 utilisation: metrics.utilisation(core),
@@ -218,7 +231,13 @@ impl Report {
             power_efficiency: watts.map(|watts| throughput.gbps() / watts),
             per_core,
             anomalies,
+            end: metrics.last_finish,
+            sizes: metrics.sizes,
         }
+    }
+
+    pub fn adapted(&self) -> Option<&Adapted> {
+        self.modelled.as_ref()?.adaptive.as_ref()
     }
 }
 
@@ -239,7 +258,7 @@ impl Serialize for InNanos<Latency> {
     }
 }
 
-fn in_gbps<S: Serializer>(
+pub fn in_gbps<S: Serializer>(
     rate: &(impl Into<Option<BitRate>> + Copy),
     json: S,
 ) -> Result<S::Ok, S::Error> {

@@ -7,11 +7,11 @@ use flexmesh_types::{BitRate, four_digits};
 use itertools::Itertools;
 
 use super::{
-    Backend,
+    Backend, model,
     report::{RealTime, Report, Setup},
 };
 use crate::{
-    print::{columns, fields, percent, thousands},
+    print::{self, columns, fields, percent, thousands},
     trace_args::describe,
 };
 
@@ -19,18 +19,24 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let blocks =
             [self.setup_lines(), self.result_lines(), self.latency_table(), self.core_table()];
-        f.write_str(&blocks.join("\n\n"))
+        let adapted = self.adapted().map(ToString::to_string);
+        f.write_str(&blocks.into_iter().chain(adapted).join("\n\n"))
     }
 }
 
 impl Report {
-    fn setup_lines(&self) -> String {
-        let Setup { trace, profile, cipher, cores, .. } = &self.setup;
-        let is_sender = self.real_time.as_ref().is_some_and(|real| real.sender_is_core);
-        let backend = match self.setup.backend {
-            Backend::Model => {
-                format!("model, profile {profile} for {cipher}: every figure is modelled")
-            }
+    pub fn area_text(&self) -> String {
+        print::area(self.area, &self.setup.area_unit)
+    }
+
+    pub fn watts_text(&self) -> Option<String> {
+        self.watts.map(print::watts)
+    }
+
+    pub(super) fn backend_line(&self) -> String {
+        let Setup { profile, cipher, .. } = &self.setup;
+        match self.setup.backend {
+            Backend::Model => model::provenance(profile, cipher),
             Backend::Cpu => format!("cpu, sealing with {cipher}: measured on this host"),
             Backend::Rtl => {
                 format!("rtl, sealing with {cipher}: simulated cycle by cycle, not run on a board")
@@ -40,7 +46,12 @@ impl Report {
                     "vfio, sealing with {cipher}: by the wall clock, on a card that may be emulated"
                 )
             }
-        };
+        }
+    }
+
+    fn setup_lines(&self) -> String {
+        let Setup { trace, cores, .. } = &self.setup;
+        let is_sender = self.real_time.as_ref().is_some_and(|real| real.sender_is_core);
         let card = self.real_time.as_ref().and_then(|real| real.card.as_ref());
         let crossover = |size| format!("requests below {size} stay on the CPU");
         fields([
@@ -49,12 +60,12 @@ impl Report {
                 Some(format!("{trace}: {} requests, {}", thousands(self.requests), self.bytes)),
             ),
             ("Shaping", describe(&self.setup.shaping)),
-            ("Back end", Some(backend)),
+            ("Back end", Some(self.backend_line())),
             ("Device", card.and_then(|card| card.device.clone())),
             ("Assumed link", card.and_then(|card| card.link).map(|link| link.to_string())),
             ("Crossover", card.and_then(|card| card.crossover_bytes).map(crossover)),
             (
-                "Cores",
+                if self.adapted().is_some() { "Cores at the start" } else { "Cores" },
                 Some(cores.join(",") + if is_sender { " (core 0 is the sender)" } else { "" }),
             ),
             ("Policy", Some(self.setup.policy_line())),
@@ -88,6 +99,7 @@ impl Report {
             ("Reorder peak", Some(self.reorder_peak_bytes.to_string())),
             ("Resource efficiency", Some(format!("{per_area} bit/s per {}", self.setup.area_unit))),
             ("Power efficiency", self.power_efficiency.map(per_watt)),
+            ("Averaged over time", self.adapted().map(|_| self.means_line())),
             ("Sender", by_wall_clock.map(|real| self.pace_line(real))),
             (
                 "Results",
@@ -98,7 +110,13 @@ impl Report {
         ])
     }
 
-    fn link_line(&self) -> Option<String> {
+    fn means_line(&self) -> String {
+        let joules = self.modelled.as_ref().and_then(|modelled| modelled.core_joules);
+        let energy = joules.map(|joules| format!("{} J in the cores", four_digits(joules)));
+        [Some(self.area_text()), self.watts_text(), energy].into_iter().flatten().join(", ")
+    }
+
+    pub fn link_line(&self) -> Option<String> {
         let modelled = self.modelled.as_ref()?;
         let verdict = match modelled.bottleneck {
             Bottleneck::Cores => "",
@@ -146,7 +164,14 @@ impl Report {
 }
 
 impl Setup {
-    fn policy_line(&self) -> String {
+    /// The thresholds and the age, in few characters.
+    pub fn tuning(&self) -> String {
+        let thresholds = self.thresholds.as_ref().filter(|sizes| !sizes.is_empty());
+        let thresholds = thresholds.map(|sizes| sizes.iter().map(|size| size.0).join(",") + " B");
+        thresholds.into_iter().chain(self.age.as_ref().map(|age| age.0.to_string())).join(", ")
+    }
+
+    pub fn policy_line(&self) -> String {
         let thresholds = self.thresholds.as_ref().filter(|sizes| !sizes.is_empty()).map(|sizes| {
             let origin = if self.thresholds_given { "" } else { " (chosen to balance the cores)" };
             format!("threshold {} B{origin}", sizes.iter().map(|size| size.0).join(","))

@@ -1,6 +1,6 @@
 //! `flexmesh stats`
 
-mod plot;
+mod page;
 mod table;
 
 use std::path::PathBuf;
@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
+    html::HtmlArgs,
     output_file::OutputFile,
     print::{self, Format},
     progress_bar,
@@ -32,6 +33,8 @@ pub struct Args {
     /// Plot the cumulative distribution of sizes
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     svg: Option<PathBuf>,
+    #[command(flatten)]
+    html: HtmlArgs,
 }
 
 #[derive(Serialize)]
@@ -49,15 +52,20 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if sources.iter().filter(|&source| *source == Source::Stdin).count() > 1 {
         return Err(wrong_usage("standard input can be read only once; give - once"));
     }
-    let svg = args.svg.as_deref().map(|path| OutputFile::create(path, &sources)).transpose()?;
+    let inputs = args.input.sources(args.traces.clone());
+    let svg = args.svg.as_deref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
+    let html = args.html.create(&inputs)?;
     let progress: Vec<_> = sources.iter().map(|_| Progress::new()).collect();
     let (distribution, mut cuts) =
         progress_bar::show_while(&progress, || measure_all(args, &sources, &progress))?;
 
     let report = Report { distribution, shaping: args.input.shaping() };
     if let Some(mut svg) = svg.filter(|_| cuts.is_empty()) {
-        svg.write(plot::size_cdf(&report.distribution)?.as_bytes())?;
+        svg.write(page::size_cdf(&report.distribution).to_svg()?.as_bytes())?;
         svg.commit()?;
+    }
+    if let Some(html) = html.filter(|_| cuts.is_empty()) {
+        page::page(&report.distribution).write(&report, html)?;
     }
     let printed = args.format.print(&report);
     print::warn_of(&report.distribution.anomalies);

@@ -29,11 +29,14 @@ impl fmt::Display for Report {
     }
 }
 
-fn totals(all: &Distribution) -> String {
-    let traces = match &all.origins[..] {
+pub fn traces(all: &Distribution) -> String {
+    match &all.origins[..] {
         [only] => only.trace.clone(),
         several => format!("{} traces", thousands(several.len() as u64)),
-    };
+    }
+}
+
+fn totals(all: &Distribution) -> String {
     let shapings = all.origins.iter().filter_map(|origin| describe(&origin.shaping));
     let estimate = if all.flows_are_estimated { " (an estimate: too many to count)" } else { "" };
     let peaks = (all.peak_rates().into_iter().zip(Distribution::PEAK_WINDOWS))
@@ -45,7 +48,7 @@ fn totals(all: &Distribution) -> String {
     fields([
         (
             "Trace",
-            Some(traces + if all.is_partial { " (PARTIAL: only up to the cut)" } else { "" }),
+            Some(traces(all) + if all.is_partial { " (PARTIAL: only up to the cut)" } else { "" }),
         ),
         ("Shaping", Some(shapings.unique().join("; "))),
         ("Requests", Some(thousands(all.sizes.requests()))),
@@ -80,8 +83,12 @@ fn size_cells(sizes: &Sizes) -> impl Iterator<Item = String> {
         .chain([format!("{:.1} B", sizes.mean().unwrap_or_default())])
 }
 
-/// One bar for each power of two from the least size to the largest.
 fn histogram(sizes: &Sizes) -> String {
+    bar_chart("Bytes", octaves(sizes), sizes.requests())
+}
+
+/// The requests in each power of two from the least size to the largest.
+pub fn octaves(sizes: &Sizes) -> Vec<(String, u64)> {
     let power = |size: Bytes| size.0.max(64).next_power_of_two().ilog2();
     let powers = power(sizes.min().unwrap_or_default())..=power(sizes.max().unwrap_or_default());
     let bars = powers.map(|bar| {
@@ -89,7 +96,7 @@ fn histogram(sizes: &Sizes) -> String {
         let inside = sizes.iter().filter(|&&(size, _)| power(size) == bar);
         (format!("{least} to {}", 1_u64 << bar), inside.map(|&(_, count)| count).sum())
     });
-    bar_chart("Bytes", bars.collect(), sizes.requests())
+    bars.collect()
 }
 
 fn rank_bins(sizes: &Sizes) -> String {

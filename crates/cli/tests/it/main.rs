@@ -1,10 +1,14 @@
 //! The `flexmesh` binary, run as its users run it.
 
+mod adaptive;
 mod bad_input;
+mod compare;
 mod cpu;
 mod distributions;
 mod export;
+mod pages;
 mod paper;
+mod plan;
 mod replay;
 mod stats;
 mod support;

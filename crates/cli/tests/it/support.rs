@@ -81,11 +81,16 @@ pub fn number(json: &Value, path: &str) -> f64 {
 pub fn real_traces() -> Option<PathBuf> {
     let folder = env::var_os("FLEXMESH_TEST_DATA").map(|data| Path::new(&data).join("traces"));
     if folder.is_none() {
-        let thread = std::thread::current();
-        // The harness hides what `eprintln!` writes.
-        writeln!(io::stderr(), "skipped {}: FLEXMESH_TEST_DATA is unset", thread.name()?).ok()?;
+        skip("FLEXMESH_TEST_DATA is unset");
     }
     folder
+}
+
+/// Says why the running test is skipped.
+pub fn skip(reason: &str) {
+    let thread = std::thread::current();
+    // The harness hides what `eprintln!` writes.
+    let _ = writeln!(io::stderr(), "skipped {}: {reason}", thread.name().unwrap_or("a test"));
 }
 
 /// Five rows in TRACTOR's form, the last out of order.

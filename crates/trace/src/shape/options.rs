@@ -1,6 +1,6 @@
 //! What a user can ask of the shaping.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, path::PathBuf};
 
 use flexmesh_types::{BitRate, Bytes, Nanos};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ pub struct Shaping {
     pub loops: Option<NonZeroU32>,
     /// Overlays this many copies, each from its own offset, wrapping round, with its own flows.
     pub users: Option<NonZeroU32>,
+    /// Plays these one after another, in place of the trace as it is.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<Phase>,
     /// Keeps only this many first requests.
     pub limit: Option<u64>,
     /// Scales time so that the requests have this mean bit rate.
@@ -61,6 +64,19 @@ pub struct Joining {
     pub wait: Nanos,
 }
 
+/// A stretch of time that a trace fills at a mean rate. The trace plays on from where its last phase
+/// ended, round and round, with time scaled to fit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Phase {
+    /// How long it lasts.
+    #[serde(rename = "duration_ns")]
+    pub duration: Nanos,
+    /// Its mean rate.
+    pub rate: BitRate,
+    /// Another trace than the workload's own, which is read and shaped in the same way.
+    pub trace: Option<PathBuf>,
+}
+
 impl Filter {
     pub(crate) fn needs_labels(&self) -> bool {
         *self != Self { start: self.start, end: self.end, ..Self::default() }
@@ -75,6 +91,7 @@ impl Default for Shaping {
             join: None,
             loops: None,
             users: None,
+            phases: Vec::new(),
             limit: None,
             rate: None,
             seed: 1,

@@ -2,8 +2,8 @@
 
 use flexmesh_types::{Bytes, FlowId, Nanos, Request};
 
-use super::Group;
-use crate::limits;
+use super::{Group, Notes, Pipeline, run_ahead};
+use crate::{Error, ShapingFault, Source, limits};
 
 const _: () = assert!(limits::REQUEST_BYTES.0 <= u32::MAX as u64);
 
@@ -21,4 +21,19 @@ pub fn unpack(packed: &Packed) -> (Request, Group) {
     let [arrival, flow, rest] = packed.map(u64::from_le_bytes);
     let size = Bytes((rest as u32).into());
     (Request { arrival: Nanos(arrival), size, flow: FlowId(flow) }, (rest >> 32) as Group)
+}
+
+/// Reads all of `earlier` into memory.
+pub fn load(source: &Source, earlier: Pipeline, notes: &mut Notes) -> Result<Vec<Packed>, Error> {
+    let mut batches = run_ahead(earlier);
+    let mut trace = Vec::new();
+    while batches.advance()? {
+        let requests = batches.current();
+        *notes += requests.notes;
+        if trace.len() + requests.list.len() > limits::COPIED_REQUESTS {
+            return Err(ShapingFault::TooLongToCopy.of(source));
+        }
+        trace.extend(requests.iter().map(pack));
+    }
+    Ok(trace)
 }

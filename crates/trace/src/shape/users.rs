@@ -9,13 +9,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{
     Group, Notes, Pipeline, Requests, Stage,
-    packed::{Packed, pack, unpack},
-    run_ahead,
+    packed::{self, Packed, unpack},
     tournament::Tournament,
 };
-use crate::{
-    Error, ShapingFault, Source, Survey, ahead::Supply, batch::BATCH_LENGTH, flow, limits,
-};
+use crate::{Error, ShapingFault, Source, Survey, ahead::Supply, batch::BATCH_LENGTH, flow};
 
 /// One copy of the trace, and where each user starts in it.
 #[derive(Clone)]
@@ -45,16 +42,7 @@ impl Overlay {
         seed: u64,
         notes: &mut Notes,
     ) -> Result<Self, Error> {
-        let mut batches = run_ahead(earlier);
-        let mut trace = Vec::new();
-        while batches.advance()? {
-            let requests = batches.current();
-            *notes += requests.notes;
-            if trace.len() + requests.list.len() > limits::COPIED_REQUESTS {
-                return Err(ShapingFault::TooLongToCopy.of(source));
-            }
-            trace.extend(requests.iter().map(pack));
-        }
+        let trace = packed::load(source, earlier, notes)?;
         Self::new(trace, users, seed).ok_or_else(|| ShapingFault::TooLongToCopy.of(source))
     }
 

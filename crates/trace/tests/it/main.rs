@@ -5,6 +5,7 @@ mod damage;
 mod files;
 mod frames;
 mod packets;
+mod phases;
 mod selection;
 mod shaping;
 mod support;
