@@ -1,5 +1,7 @@
 //! Places and routes the self-tests for the ULX3S board.
 
+use std::os::unix::process::ExitStatusExt;
+
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 use xshell::{Shell, cmd};
@@ -13,10 +15,10 @@ use crate::{
 const SYNTHESIS: &str = "synth_ecp5 -top self_test";
 const PART: [&str; 5] = ["--85k", "--package", "CABGA381", "--speed", "6"];
 const SEED: u32 = 1;
-const TIME_LIMIT: &str = "1h";
 
-/// What `timeout` exits with when the time is up.
-const TIMED_OUT: i32 = 124;
+/// An hour of processor time, so that a busy machine gives the same outcome as an idle one.
+const LIMITS: [&str; 2] = ["--cpu=3600:", "--core=0"];
+const SIGXCPU: i32 = 24;
 
 /// How nextpnr's errors start when the design is at fault, not the tool.
 const MISFITS: [&str; 4] =
@@ -123,14 +125,14 @@ fn build(shell: &Shell, test: &SelfTest) -> anyhow::Result<Outcome> {
     );
     cmd!(shell, "{yosys} -q -q -l yosys.log -p {script}").run()?;
     let files = "--json net.json --lpf ulx3s.lpf --textcfg routed.config --report report.json";
-    let run = cmd!(shell, "timeout --foreground {TIME_LIMIT} {nextpnr} {PART...} --seed {seed}")
+    let run = cmd!(shell, "prlimit {LIMITS...} {nextpnr} {PART...} --seed {seed}")
         .args(files.split(' '))
         .args(["--log", "nextpnr.log"])
         .ignore_status()
         .output()?;
     if !run.status.success() {
         let log = String::from_utf8_lossy(&run.stderr);
-        let Some(no_bitstream) = why_it_does_not_fit(run.status.code(), &log) else {
+        let Some(no_bitstream) = why_it_does_not_fit(run.status.signal(), &log) else {
             bail!("nextpnr failed on {top}: {}", log.lines().last().unwrap_or_default());
         };
         eprintln!("{top} has no bitstream, as {MANIFEST} will say: {no_bitstream}");
@@ -153,9 +155,9 @@ fn build(shell: &Shell, test: &SelfTest) -> anyhow::Result<Outcome> {
     })
 }
 
-fn why_it_does_not_fit(exit_code: Option<i32>, log: &str) -> Option<String> {
-    if exit_code == Some(TIMED_OUT) {
-        return Some(format!("nextpnr did not finish within {TIME_LIMIT}"));
+fn why_it_does_not_fit(signal: Option<i32>, log: &str) -> Option<String> {
+    if signal == Some(SIGXCPU) {
+        return Some("nextpnr did not finish in an hour of processor time".into());
     }
     let mut errors = log.lines().filter_map(|line| line.strip_prefix("ERROR: "));
     let misfit = errors.find(|error| MISFITS.iter().any(|start| error.starts_with(start)))?;
@@ -169,9 +171,9 @@ mod tests {
     #[test]
     fn only_the_designs_own_failures_excuse_a_missing_bitstream() {
         let full = "Info: Placing\nERROR: Unable to place cell 'a', no BELs remaining\n1 error";
-        assert!(why_it_does_not_fit(Some(1), full).is_some_and(|why| why.contains("no BELs")));
-        assert!(why_it_does_not_fit(Some(TIMED_OUT), "").is_some_and(|why| why.contains("1h")));
-        assert_eq!(why_it_does_not_fit(Some(1), "ERROR: Failed to open JSON file"), None);
-        assert_eq!(why_it_does_not_fit(None, ""), None);
+        assert!(why_it_does_not_fit(None, full).is_some_and(|why| why.contains("no BELs")));
+        assert!(why_it_does_not_fit(Some(SIGXCPU), "").is_some_and(|why| why.contains("an hour")));
+        assert_eq!(why_it_does_not_fit(None, "ERROR: Failed to open JSON file"), None);
+        assert_eq!(why_it_does_not_fit(Some(9), ""), None);
     }
 }

@@ -1,8 +1,11 @@
 //! The design in a bitstream: a core, a script of its known answers, and the wrapper that runs it.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use flexmesh_cipher::Cipher;
 use xshell::{Shell, cmd};
 
@@ -15,6 +18,14 @@ use crate::{
 const FOLDER: &str = "hls/self_test";
 const PASS_LEDS: &str = "0f";
 const FAIL_LEDS: &str = "f0";
+
+type Fault = fn(&mut Script);
+
+const FAULTS: [(&str, Fault); 3] = [
+    ("a wrong response", |script| script.responses[0].bytes[0] ^= 1),
+    ("a missing response", |script| _ = script.commands.pop()),
+    ("a response too many", |script| _ = script.responses.pop()),
+];
 
 pub struct SelfTest {
     pub source: Source,
@@ -42,9 +53,18 @@ pub fn all(shell: &Shell) -> anyhow::Result<Vec<SelfTest>> {
     Ok(tests)
 }
 
-/// Lints and simulates each self-test: it must pass, and fail once its script is wrong.
+/// Each self-test must pass, and the wrapper that they share must fail a wrong script.
 pub fn check(shell: &Shell, verilator: &Path) -> anyhow::Result<()> {
-    all(shell)?.iter().try_for_each(|test| test.simulate(shell, verilator))
+    let tests = all(shell)?;
+    tests.iter().try_for_each(|test| test.simulate(shell, verilator))?;
+    let test = tests.first().context("no core has a self-test")?;
+    for (fault, spoil) in FAULTS {
+        let mut script = test.script.clone();
+        spoil(&mut script);
+        let leds = test.leds_after(shell, &script)?;
+        ensure!(leds == FAIL_LEDS, "after {fault}, the self-test's LEDs show {leds}");
+    }
+    Ok(())
 }
 
 impl SelfTest {
@@ -63,10 +83,10 @@ impl SelfTest {
         Ok(())
     }
 
+    /// Lints and builds the simulation, and fails unless it passes.
     pub fn simulate(&self, shell: &Shell, verilator: &Path) -> anyhow::Result<()> {
         let (top, board) = (self.top(), shell.current_dir().join(FOLDER).join("board.cpp"));
-        let folder = shell.create_dir(tools::target(shell).join("self-test").join(top))?;
-        let _in_folder = shell.push_dir(folder);
+        let in_folder = shell.push_dir(shell.create_dir(self.folder(shell))?);
         self.write_files(shell)?;
         let options = ["-Wall", "-Wno-DECLFILENAME", "--cc", "--exe", "--build", "-j", "0"];
         // The runs are short, so optimising would cost more than it saves.
@@ -77,22 +97,22 @@ impl SelfTest {
         )
         .ignore_stdout()
         .run()?;
-
-        let trials: [(_, fn(&mut Script), _); 4] = [
-            ("right responses", |_| {}, PASS_LEDS),
-            ("a wrong response", |script| script.responses[0].bytes[0] ^= 1, FAIL_LEDS),
-            ("a missing response", |script| _ = script.commands.pop(), FAIL_LEDS),
-            ("a response too many", |script| _ = script.responses.pop(), FAIL_LEDS),
-        ];
-        for (case, alter, expected) in trials {
-            let mut script = self.script.clone();
-            alter(&mut script);
-            script.files().iter().try_for_each(|(name, text)| shell.write_file(name, text))?;
-            let program = shell.current_dir().join("obj_dir/Vself_test");
-            let leds = cmd!(shell, "{program}").read()?;
-            ensure!(leds == expected, "after {case}, {top} shows {leds} and not {expected}");
-        }
+        drop(in_folder);
+        let leds = self.leds_after(shell, &self.script)?;
+        ensure!(leds == PASS_LEDS, "the self-test of {top} fails: its LEDs show {leds}");
         Ok(())
+    }
+
+    /// Runs the simulation that was built, with any script.
+    fn leds_after(&self, shell: &Shell, script: &Script) -> anyhow::Result<String> {
+        let program = self.folder(shell).join("obj_dir/Vself_test");
+        let _in_folder = shell.push_dir(self.folder(shell));
+        script.files().iter().try_for_each(|(name, text)| shell.write_file(name, text))?;
+        Ok(cmd!(shell, "{program}").read()?)
+    }
+
+    fn folder(&self, shell: &Shell) -> PathBuf {
+        tools::target(shell).join("self-test").join(self.top())
     }
 }
 
