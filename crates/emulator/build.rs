@@ -2,8 +2,11 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // Clippy links nothing.
     #[cfg(feature = "rtl")]
-    if let Err(error) = rtl::build() {
+    if !cfg!(clippy)
+        && let Err(error) = rtl::build()
+    {
         println!("cargo::error={error}");
     }
 }

@@ -54,7 +54,7 @@ module flexmesh_feeder
   assign fetch = next_fetch[fetching*64+:$bits(fetch_t)];
   assign reads_key = any_fetches && fetch.header.op == OP_LOAD_KEY;
   assign read_key = fetch.place[7:0];
-  assign frees = any_fetches && fetch.header.op == OP_FINISH;
+  assign frees = any_fetches && fetch.ends_frame;
   assign freed_ticket = fetch.ticket;
 
   header_t header;

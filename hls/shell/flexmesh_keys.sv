@@ -24,6 +24,7 @@ module flexmesh_keys
   data_t keys[LIMIT_KEYS];
   logic [5:0] lengths[LIMIT_KEYS];
   data_t next_key;
+  logic [5:0] next_bytes;
   logic commits, wipes;
 
   assign commits = written && 32'(written_offset) == REGISTER_KEY_COMMIT && !is_sweeping;
@@ -43,18 +44,19 @@ module flexmesh_keys
       key_change.valid <= commits && 32'(written_value[15:0]) < LIMIT_KEYS;
       key_change.flushes <= wipes;
       key_change.key <= written_value[7:0];
-      key_change.bytes <= written_value[21:16];
+      next_bytes <= written_value[21:16];
     end
     if (rst) begin
       is_sweeping <= 1'b1;
-      key_change <= {2'b11, 14'b0};
+      key_change <= {2'b11, 8'b0};
+      next_bytes <= '0;
     end
   end
 
   always_ff @(posedge clk) begin
     if (key_change.valid) begin
       keys[key_change.key] <= next_key;
-      lengths[key_change.key] <= key_change.bytes;
+      lengths[key_change.key] <= next_bytes;
     end
     if (reads_key) key_data <= keys[read_key];
     else key_data <= '0;

@@ -35,9 +35,18 @@ module flexmesh_sequencer
   assign has_fetch = is_working || destroys_due != '0;
   assign is_idle = !has_fetch;
 
-  logic [3:0] start_op, after_associated;
+  logic [3:0] start_op, after_associated, next_op;
   assign start_op = work.opens ? OP_OPEN : OP_SEAL;
   assign after_associated = work.message_bits != '0 ? OP_MESSAGE : OP_FINISH;
+
+  always_comb begin
+    case (op)
+      OP_LOAD_KEY: next_op = start_op;
+      OP_ASSOCIATED: next_op = more_associated ? OP_ASSOCIATED : after_associated;
+      OP_MESSAGE: next_op = more_message ? OP_MESSAGE : OP_FINISH;
+      default: next_op = work.associated_bytes != '0 ? OP_ASSOCIATED : after_associated;
+    endcase
+  end
 
   always_comb begin
     fetch = '0;
@@ -48,6 +57,7 @@ module flexmesh_sequencer
       fetch.ticket = own_ticket;
       fetch.place = op == OP_LOAD_KEY ? 14'(work.key) : place;
       fetch.from_buffer = op != OP_LOAD_KEY && (op != OP_FINISH || work.opens);
+      fetch.ends_frame = work.opens ? op == OP_FINISH : next_op == OP_FINISH;
       case (op)
         OP_ASSOCIATED:
         fetch.header.bit_count = more_associated ? 256 : {work.associated_bytes[5:0], 3'b0};
@@ -65,22 +75,13 @@ module flexmesh_sequencer
     end
     if (fetches && is_working) begin
       if (op != OP_LOAD_KEY) place <= place + 1'b1;
+      op <= next_op;
       case (op)
-        OP_LOAD_KEY: begin
-          op <= start_op;
-          has_key <= 1'b1;
-          key <= work.key;
-        end
-        OP_ASSOCIATED: begin
-          work.associated_bytes <= work.associated_bytes - 19'd32;
-          if (!more_associated) op <= after_associated;
-        end
-        OP_MESSAGE: begin
-          work.message_bits <= work.message_bits - 22'd256;
-          if (!more_message) op <= OP_FINISH;
-        end
+        OP_LOAD_KEY: {has_key, key} <= {1'b1, work.key};
+        OP_ASSOCIATED: work.associated_bytes <= work.associated_bytes - 19'd32;
+        OP_MESSAGE: work.message_bits <= work.message_bits - 22'd256;
         OP_FINISH: is_working <= 1'b0;
-        default: op <= work.associated_bytes != '0 ? OP_ASSOCIATED : after_associated;
+        default: ;
       endcase
     end
     if (starts) begin

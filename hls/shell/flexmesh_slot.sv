@@ -49,21 +49,30 @@ module flexmesh_slot
       .count(ticket_count)
   );
 
-  logic starts, is_idle, has_fetch;
+  logic starts, is_idle, has_fetch, finishes, has_finish;
   flexmesh_sequencer sequencer (
       .clk, .rst, .has_core, .key_change, .is_idle, .starts, .ticket(request.number[7:0]),
-      .first_place(request.place), .new_work(request.work), .has_fetch, .fetch(next_fetch), .fetches
+      .first_place(request.place), .new_work(request.work), .has_fetch, .fetch(next_fetch),
+      .fetches(fetches || finishes)
   );
 
   logic [6:0] command_count;
+  header_t own_header;
   flexmesh_fifo #(277, SLOT_BEATS) commands (
-      .clk, .rst, .push(gets_command), .tail({command_header, command_data}),
+      .clk, .rst, .push(gets_command || has_finish),
+      .tail({has_finish ? own_header : command_header, command_data}),
       .pop(commands_valid && (commands_ready || !has_core)), .head(commands_data),
       .count(command_count)
   );
   assign commands_valid = command_count != '0;
+
+  // A seal's FINISH has no data, so it takes no turn at the feeder, which then keeps up with the link.
+  logic has_room, is_bare;
   // One more command may be on its way.
-  assign wants_command = has_fetch && command_count < 7'(SLOT_BEATS - 1);
+  assign has_room = command_count < 7'(SLOT_BEATS - 1);
+  assign is_bare = next_fetch.header.op == OP_FINISH && !next_fetch.from_buffer;
+  assign wants_command = has_fetch && has_room && !is_bare;
+  assign finishes = has_fetch && has_room && is_bare;
 
   logic [6:0] result_count;
   logic gets_result;
@@ -102,15 +111,17 @@ module flexmesh_slot
   logic is_busy;
   assign is_busy = has_core && (commands_valid || !commands_ready) &&
       (responses_ready || !responses_valid);
-  assign active = wants_request || starts || has_fetch || gets_command || commands_valid ||
-      wants_burst;
+  assign active = wants_request || starts || has_fetch || gets_command || has_finish ||
+      commands_valid || wants_burst;
 
   always_ff @(posedge clk) begin
     starts <= looks_up;
+    has_finish <= finishes;
+    own_header <= next_fetch.header;
     at_hand <= at_hand + 7'(gets_result) - (claims_burst ? 7'(next_burst.beats) : '0);
     if (claims_burst) claimed <= next_burst.ends_request ? '0 : claimed + 14'(next_burst.beats);
     if (gets_result && response_kind != KIND_MESSAGE) requests <= requests + 1;
     if (is_busy) busy <= busy + 1;
-    if (rst) {starts, at_hand, claimed, requests, busy} <= '0;
+    if (rst) {starts, has_finish, at_hand, claimed, requests, busy} <= '0;
   end
 endmodule

@@ -50,7 +50,6 @@ package flexmesh_types;
     logic valid;
     logic flushes;
     key_t key;
-    logic [5:0] bytes;
   } key_change_t;
 
   // What a core is to do with a frame.
@@ -97,6 +96,7 @@ package flexmesh_types;
   typedef struct packed {
     header_t header;
     logic from_buffer;
+    logic ends_frame;
     beats_t place;
     ticket_t ticket;
   } fetch_t;

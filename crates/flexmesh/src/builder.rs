@@ -6,7 +6,7 @@ use flexmesh_types::{Bytes, Picos};
 
 use crate::{
     Backend, Cipher, CoreKind, Runtime, SetupError, Stepper, backend,
-    card::{self, Bell, Pump, Slots},
+    card::{self, Bell, Desk, Pump, Slots},
     engine::{self, CardEnd, Engine, Settings},
 };
 
@@ -169,7 +169,7 @@ impl Builder {
     pub fn build_stepped(self) -> Result<(Runtime, Stepper), SetupError> {
         let (runtime, pump) = self.assemble()?;
         let pump = pump.filter(|pump| pump.driver.bus().simulated_time().is_some());
-        Ok((runtime, Stepper(pump.ok_or(SetupError::NotSimulated)?)))
+        Ok((runtime, Stepper::new(pump.ok_or(SetupError::NotSimulated)?)))
     }
 
     fn assemble(mut self) -> Result<(Runtime, Option<Pump>), SetupError> {
@@ -189,7 +189,7 @@ impl Builder {
         let pump = driver.zip(slots).map(|(driver, slots)| {
             let bell = Bell::new(driver.bus().waker());
             engine.lock().cores.card = Some(CardEnd::new(slots, bell.clone()));
-            Pump::new(engine.clone(), driver, bell)
+            Pump::new(Desk::new(engine.clone(), bell), driver)
         });
         let runtime = Runtime::around(engine);
         runtime.reconfigure(self.into_policy(&cores)?, &cores)?;

@@ -10,6 +10,7 @@ mod manifest;
 mod script;
 mod self_test;
 mod tools;
+mod top;
 
 use std::path::Path;
 
@@ -27,6 +28,8 @@ enum Chore {
     Verilog,
     /// Write the shell's constants and docs/card-interface.md from the driver's description
     Interface,
+    /// Write the shell and a list of cores as one SystemVerilog file, for an FPGA's tools
+    Top(top::Args),
     /// Synthesise the changed cores with Yosys and write their areas to bitstreams/manifest.toml
     Area,
     /// Place and route the changed cores' self-tests for the ULX3S board, into bitstreams/
@@ -44,6 +47,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Datasets => datasets::write(&shell),
         Chore::Verilog => hls::write_verilog(&shell),
         Chore::Interface => interface::write(&shell),
+        Chore::Top(args) => top::write(&shell, &args),
         Chore::Area => area::write(&shell),
         Chore::Bitstreams { cores } => bitstreams::write(&shell, &cores),
     }
@@ -59,12 +63,13 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     let verilator = tools::verilator(shell)?;
     hls::check(shell, &verilator)?;
     interface::check(shell)?;
+    top::lint(shell, &verilator)?;
     area::check(shell)?;
     bitstreams::check(shell)?;
     self_test::check(shell, &verilator)?;
 
     shell.set_var("VERILATOR", verilator);
-    let everything = ["--workspace", "--features", "flexmesh-emulator/rtl"];
+    let everything = ["--workspace", "--features", "rtl"];
     cmd!(shell, "cargo clippy --locked {everything...} --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo clippy --package flexmesh-emulator -- -D warnings").run()?;
     cmd!(shell, "cargo doc {everything...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
@@ -72,7 +77,10 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     cmd!(shell, "cargo test {everything...}").run()?;
     for file in shell.read_dir("crates/flexmesh/examples")? {
         let example = file.file_stem().unwrap_or_default();
-        cmd!(shell, "cargo run --example {example}").run()?;
+        for backend in ["cpu", "rtl"] {
+            let run = cmd!(shell, "cargo run --features rtl --example {example}");
+            run.env("FLEXMESH_BACKEND", backend).run()?;
+        }
     }
     Ok(())
 }

@@ -10,5 +10,7 @@ mod pages;
 mod paper;
 mod plan;
 mod replay;
+#[cfg(feature = "rtl")]
+mod rtl;
 mod stats;
 mod support;

@@ -1,11 +1,13 @@
 //! The runtime's side of a card. One thread, or a [`Stepper`], drives all its cores.
 
+mod desk;
 mod pump;
 mod slots;
 mod stepper;
 mod task;
 mod thread;
 
+pub(crate) use desk::Desk;
 pub(crate) use pump::Pump;
 pub(crate) use slots::Slots;
 pub use stepper::Stepper;

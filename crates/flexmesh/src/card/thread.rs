@@ -49,28 +49,40 @@ impl Bell {
     }
 
     #[inline]
-    pub fn take(&self) -> bool {
-        self.rung.load(SeqCst) && self.rung.swap(false, SeqCst)
+    pub fn is_rung(&self) -> bool {
+        self.rung.load(SeqCst)
+    }
+
+    pub fn silence(&self) {
+        self.rung.store(false, SeqCst);
     }
 }
 
-pub(crate) fn spawn(mut pump: Pump) -> io::Result<()> {
-    let alive = pump.engine.keep_alive();
+pub(crate) fn spawn(pump: Pump) -> io::Result<()> {
+    let alive = pump.desk.engine.keep_alive();
     let thread = thread::Builder::new().name("flexmesh-card".into()).spawn(move || {
-        drain(&mut pump);
-        // The card is reset before a shutdown returns.
-        drop((pump, alive));
+        drain(pump);
+        drop(alive);
     });
     thread.map(drop)
 }
 
-/// Serves until the runtime has closed and nothing is outstanding.
-pub(super) fn drain(pump: &mut Pump) {
-    pump.bell.thread.get_or_init(thread::current);
+/// Serves until the runtime has closed and nothing is outstanding, and resets the card.
+pub(super) fn drain(mut pump: Pump) {
+    pump.desk.bell.thread.get_or_init(thread::current);
     // The engine's lock then orders that before every later ring.
-    pump.bell.ring();
-    while panic::catch_unwind(AssertUnwindSafe(|| serve(pump))).is_err() {
+    pump.desk.bell.ring();
+    if panic::catch_unwind(AssertUnwindSafe(|| serve(&mut pump))).is_err() {
         pump.lose("the card's bus panicked".into());
+    }
+    let Pump { mut desk, driver, .. } = pump;
+    desk.exchange();
+    // The kernel cannot remove a lost card until we let go of it.
+    _ = panic::catch_unwind(AssertUnwindSafe(|| drop(driver)));
+    while !desk.is_drained {
+        if !desk.serve_without_card() && !desk.is_drained {
+            thread::park();
+        }
     }
 }
 
@@ -78,7 +90,7 @@ fn serve(pump: &mut Pump) {
     let is_simulated = pump.driver.bus().simulated_time().is_some();
     let (mut moved, mut tidied) = (Instant::now(), Instant::now());
     let (mut is_tidy, mut holds_keys) = (true, false);
-    while !pump.is_drained {
+    while !pump.desk.is_drained && !pump.desk.stats.is_lost {
         if (!is_tidy || holds_keys) && tidied.elapsed() >= TIDY_EVERY {
             (holds_keys, is_tidy, tidied) = (pump.tidy(), true, Instant::now());
         } else if pump.turn() {
@@ -94,11 +106,11 @@ fn serve(pump: &mut Pump) {
         } else if is_simulated || moved.elapsed() < SPIN {
             pump.driver.pause(STRIDE);
         } else {
-            pump.bell.awaits_interrupt.store(true, SeqCst);
-            if !pump.bell.rung.load(SeqCst) {
+            pump.desk.bell.awaits_interrupt.store(true, SeqCst);
+            if !pump.desk.bell.is_rung() {
                 pump.driver.wait(Nanos(TIDY_EVERY.as_nanos() as u64));
             }
-            pump.bell.awaits_interrupt.store(false, SeqCst);
+            pump.desk.bell.awaits_interrupt.store(false, SeqCst);
         }
     }
     pump.tidy();

@@ -51,7 +51,7 @@ impl CardEnd {
 
     pub fn take_inbox(&mut self, into: &mut VecDeque<CardTask>) {
         into.append(&mut self.inbox);
-        self.bell.take();
+        self.bell.silence();
     }
 }
 
