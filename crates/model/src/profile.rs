@@ -14,6 +14,7 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     ("paper", "rocca-s", include_str!("../profiles/paper-rocca-s.toml")),
     ("paper", "aes-gcm", include_str!("../profiles/paper-aes-gcm.toml")),
     ("flexmesh", "rocca-s", include_str!("../profiles/flexmesh-rocca-s.toml")),
+    ("flexmesh", "aes-gcm", include_str!("../profiles/flexmesh-aes-gcm.toml")),
 ];
 
 const MAX_FILE: Bytes = Bytes(16_000_000);
