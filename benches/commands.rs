@@ -7,12 +7,11 @@
 use std::{
     env,
     fs::File,
-    path::PathBuf,
     process::{Command, Stdio},
 };
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use flexmesh_benches::{Entrant, race};
+use flexmesh_benches::{Entrant, race, release_binary};
 use flexmesh_trace::{Progress, Source, Workload};
 
 const CAPINFOS: (&str, &[&str]) = ("capinfos", &["capinfos", "-c", "-d", "-u", "FILE"]);
@@ -55,18 +54,12 @@ fn compare(
     race(criterion, job, requests, &mut entrants);
 }
 
-/// Builds the release binary, which lies one folder above this benchmark.
-fn flexmesh() -> PathBuf {
-    assert!(succeeds(&[env!("CARGO"), "build", "--release", "--package", "flexmesh-cli"], ""));
-    env::current_exe().unwrap().parent().unwrap().with_file_name("flexmesh")
-}
-
 fn input(variable: &str) -> Option<String> {
     env::var(variable).inspect_err(|_| println!("skipped: {variable} is unset")).ok()
 }
 
 fn commands(criterion: &mut Criterion) {
-    let flexmesh = flexmesh();
+    let flexmesh = release_binary("");
     let flexmesh = flexmesh.to_str().unwrap();
     let stats = [flexmesh, "stats", "FILE"];
     if let Some(capture) = input("FLEXMESH_BENCH_CAPTURE") {

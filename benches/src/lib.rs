@@ -2,7 +2,12 @@
 
 mod race;
 
-use std::{num::NonZeroU32, path::Path};
+use std::{
+    env,
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use flexmesh_trace::{Progress, ReadOptions, Shaping, Source, Workload};
 use flexmesh_types::{BitRate, Request};
@@ -20,6 +25,14 @@ pub fn mmtc(users: u32, rate: BitRate) -> Vec<Request> {
         requests.extend(batch);
     }
     requests
+}
+
+/// Builds `flexmesh` with these features. It lies one folder above the running benchmark.
+pub fn release_binary(features: &str) -> PathBuf {
+    let build = ["build", "--release", "--package", "flexmesh-cli", "--features", features];
+    assert!(Command::new(env!("CARGO")).args(build).status().is_ok_and(|status| status.success()));
+    let benchmark = env::current_exe().expect("the benchmark has a path");
+    benchmark.parent().expect("it lies in a folder").with_file_name("flexmesh")
 }
 
 /// The `rocca` crate's name in results. It has AES instructions only if the build enables them.
