@@ -4,6 +4,7 @@ mod area;
 mod bitstreams;
 mod browser;
 mod datasets;
+mod guest;
 mod hls;
 mod interface;
 mod manifest;
@@ -37,6 +38,8 @@ enum Chore {
         /// Only these cores, such as rocca_s_small
         cores: Vec<String>,
     },
+    /// Boot Linux under QEMU, and drive the emulated card through the kernel's own VFIO
+    Guest,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -50,6 +53,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Top(args) => top::write(&shell, &args),
         Chore::Area => area::write(&shell),
         Chore::Bitstreams { cores } => bitstreams::write(&shell, &cores),
+        Chore::Guest => guest::build_and_prove(&shell),
     }
 }
 
@@ -75,6 +79,7 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     cmd!(shell, "cargo doc {everything...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
     browser::provide(shell);
     cmd!(shell, "cargo test {everything...}").run()?;
+    guest::prove(shell)?;
     for file in shell.read_dir("crates/flexmesh/examples")? {
         let example = file.file_stem().unwrap_or_default();
         for backend in ["cpu", "rtl"] {
