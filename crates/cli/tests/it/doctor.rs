@@ -1,4 +1,4 @@
-//! `flexmesh doctor`. The device crate tests its checks, and the guest follows its advice.
+//! `flexmesh doctor`, whose checks the device crate tests, and other advice on setting up.
 
 use crate::support::Folder;
 
@@ -19,4 +19,11 @@ fn absent_card_is_a_fault_with_a_remedy() {
 fn socket_is_not_an_address() {
     let run = Folder::new().run("doctor --device card.sock");
     assert!(run.status == 2 && run.stderr.contains("expected a PCI address"), "{}", run.stderr);
+}
+
+#[test]
+#[cfg(all(not(feature = "rtl"), target_os = "linux"))]
+fn build_without_the_emulator_says_how_to_get_it() {
+    let run = Folder::new().run("emulate --socket card.sock");
+    assert!(run.status == 1 && run.stderr.contains("--features rtl"), "{}", run.stderr);
 }
