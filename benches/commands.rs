@@ -10,8 +10,8 @@ use std::{
     process::{Command, Stdio},
 };
 
-use criterion::{Criterion, criterion_group, criterion_main};
 use flexmesh_benches::{Entrant, race, release_binary};
+use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use flexmesh_trace::{Progress, Source, Workload};
 
 const CAPINFOS: (&str, &[&str]) = ("capinfos", &["capinfos", "-c", "-d", "-u", "FILE"]);
@@ -78,5 +78,19 @@ fn commands(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, commands);
+/// `compare` and `plan` on a million requests, reading and shaping included.
+fn studies(criterion: &mut Criterion) {
+    let (flexmesh, sample) =
+        (flexmesh(), concat!(env!("CARGO_MANIFEST_DIR"), "/../datasets/synthetic-mmtc.csv"));
+    let mut group = criterion.benchmark_group("million");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    for (command, options) in [("compare", &[][..]), ("plan", &["--p99", "50us"])] {
+        let load =
+            [flexmesh.to_str().unwrap(), command, "FILE", "--users", "200", "--rate", "12.07G"];
+        let words = [&load, options].concat();
+        group.bench_function(command, |bencher| bencher.iter(|| assert!(succeeds(&words, sample))));
+    }
+}
+
+criterion_group!(benches, commands, studies);
 criterion_main!(benches);

@@ -1,9 +1,10 @@
-//! The simulator alone, with all its metrics, on a million requests in 40,000 flows.
+//! The simulator alone, with all its metrics, on a million requests in 40,000 flows, and one
+//! decision of the orchestrator.
 
 #![allow(missing_docs, reason = "criterion's macros make public items")]
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use flexmesh_model::{CoreSet, Profile, Simulator};
+use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+use flexmesh_model::{Adaptation, CoreSet, Observation, Orchestrator, Profile, Simulator};
 use flexmesh_scheduler::Policy;
 use flexmesh_types::{BitRate, Bytes};
 
@@ -41,5 +42,23 @@ fn simulator(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, simulator);
+/// A decision among all 968 mixes, on a load in every rank bin that has just outgrown the cores.
+fn orchestrator(criterion: &mut Criterion) {
+    let profile = Profile::built_in("paper", "rocca-s").unwrap();
+    let cores = CoreSet::largest_pair(&profile);
+    let mut group = criterion.benchmark_group("orchestrator");
+    group.sample_size(20);
+    for (name, in_each_bin) in [("light", 40_000), ("heavy", 140_000), ("overload", 1_000_000)] {
+        let bytes = Bytes(3765 * Bytes::RANK_BINS as u64 * in_each_bin);
+        let seen = Observation { rank_bins: [in_each_bin; Bytes::RANK_BINS], bytes, waiting: 0 };
+        let policy = Policy::priority(vec![Bytes(1024)]);
+        let start = || Orchestrator::new(&cores, policy.clone(), Adaptation::default()).unwrap();
+        let decide = |it: &mut Orchestrator| assert!(!it.wake(it.wake_at(), &seen).is_empty());
+        group.bench_function(name, |bencher| {
+            bencher.iter_batched_ref(start, decide, BatchSize::LargeInput);
+        });
+    }
+}
+
+criterion_group!(benches, simulator, orchestrator);
 criterion_main!(benches);

@@ -100,8 +100,13 @@ pub fn watts(watts: f64) -> String {
 }
 
 pub fn area(area: f64, unit: &str) -> String {
-    match area {
-        1000.0.. => format!("{} {unit}", thousands(area.round() as u64)),
-        _ => format!("{} {unit}", four_digits(area)),
+    format!("{} {unit}", amount(area))
+}
+
+/// Four digits, or the whole part in groups of three.
+pub fn amount(amount: f64) -> String {
+    match amount {
+        1000.0.. => thousands(amount.round() as u64),
+        _ => four_digits(amount).to_string(),
     }
 }

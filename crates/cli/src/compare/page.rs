@@ -1,6 +1,5 @@
 //! A comparison in pictures. They show each set of cores under its best policy.
 
-use flexmesh_types::four_digits;
 use itertools::Itertools;
 use plotters::style::RGBColor;
 use rayon::prelude::*;
@@ -14,7 +13,7 @@ use crate::{
         Axis, COLOURS, Chart, GREY, Marks, Page, Series,
         plots::{self, Bar},
     },
-    print::change,
+    print::{amount, change},
     study::Study,
 };
 
@@ -91,7 +90,7 @@ fn add_standings(page: &mut Page, study: &Study, entrants: &[Entrant]) -> anyhow
     ] {
         let label = |value| match measure {
             Measure::Reorder => plots::size_label(value),
-            _ => four_digits(value).to_string(),
+            _ => amount(value),
         };
         if let Some(bars) = bars(measure) {
             page.figure(caption, plots::bars(unit, bars, label));
@@ -121,7 +120,6 @@ fn add_standings(page: &mut Page, study: &Study, entrants: &[Entrant]) -> anyhow
 
 fn add_sweep(page: &mut Page, entrants: &[Entrant], sweep: &Sweep, x: &Axis) {
     let per_area = format!("bit/s per {}", entrants[0].rows[0].run.setup.area_unit);
-    let number: fn(f64) -> String = |value| four_digits(value).to_string();
     for (caption, measure, title, label) in [
         (
             "In-order p99",
@@ -130,8 +128,8 @@ fn add_sweep(page: &mut Page, entrants: &[Entrant], sweep: &Sweep, x: &Axis) {
             plots::time_label as fn(f64) -> String,
         ),
         ("Throughput", Measure::Throughput, "Bit rate", plots::rate_label),
-        ("Resource efficiency", Measure::Resource, &per_area, number),
-        ("Power efficiency", Measure::Power, "Gbit/s per watt", number),
+        ("Resource efficiency", Measure::Resource, &per_area, amount),
+        ("Power efficiency", Measure::Power, "Gbit/s per watt", amount),
         ("Reorder peak", Measure::Reorder, "Bytes (log scale)", plots::size_label),
     ] {
         let (mut series, mut values) = (Vec::new(), Vec::new());

@@ -121,12 +121,17 @@ impl Host {
         };
         let verdict = if self.offload_pays { "pays" } else { "DOES NOT PAY" };
         let offload = format!(
-            "{verdict}: the host spends {} of its time without a card",
+            "{verdict}: it takes {} of the host CPU time that software does",
             percent(self.offload_ratio)
         );
         let is_mixed = self.share_past_break_even > 0.0 && self.share_past_break_even < 1.0;
         let selective = (self.selective_load.zip(self.software_load).filter(|_| is_mixed)).map(
-            |(with, without)| format!("{}, if only those go to the card", percent(with / without)),
+            |(with, without)| {
+                format!(
+                    "{} if only the requests from that size on are offloaded",
+                    percent(with / without)
+                )
+            },
         );
         vec![
             (

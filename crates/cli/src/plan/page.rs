@@ -1,7 +1,6 @@
 //! A plan in pictures.
 
 use flexmesh_model::History;
-use flexmesh_types::four_digits;
 use itertools::Itertools;
 
 use super::report::Plan;
@@ -23,7 +22,8 @@ pub fn page(plan: &Plan, study: &Study, history: &History) -> Page {
         format!("Goal: {}.{outcome} Back end: {}.", plan.goal_line(), study.page_provenance());
     let mut page = Page::new(format!("Which cores for {}", study.origin.trace), provenance);
     page.tile(plan.verdict(), mix_name(&best.setup.cores));
-    page.tile("Policy", &best.setup.policy);
+    let policy = [best.setup.policy.clone(), best.setup.tuning()];
+    page.tile("Policy", policy.iter().filter(|part| !part.is_empty()).join(", "));
     page.tile("In-order p99", best.in_order_latency_ns.0.p99);
     if let Some(watts) = best.watts_text() {
         page.tile("Power", watts);
@@ -47,11 +47,11 @@ fn front(plan: &Plan) -> Chart {
     let costs = points.iter().map(|point| point.0);
     let x = match plan.best.watts {
         Some(_) => Axis::linear("Power", costs, print::watts),
-        None => Axis::linear(format!("Area in {}", plan.best.setup.area_unit), costs, |area| {
-            print::thousands(area as u64)
-        }),
+        None => {
+            Axis::linear(format!("Area in {}", plan.best.setup.area_unit), costs, print::amount)
+        }
     };
-    let x = x.padded(0.16);
+    let x = x.padded(0.22);
     let latencies = points.iter().map(|point| point.1).chain(target);
     let y = Axis::log("In-order p99 (log scale)", latencies, plots::time_label).padded(0.04);
 
@@ -85,12 +85,12 @@ fn efficiency(plan: &Plan) -> Chart {
             name: mix_name(&run.setup.cores),
             value,
             colour: COLOURS[usize::from(plan.is_best(run))],
-            note: four_digits(value).to_string(),
+            note: print::amount(value),
         }
     });
     let unit = match plan.best.power_efficiency {
         Some(_) => "Gbit/s per watt".into(),
         None => format!("bit/s per {}", plan.best.setup.area_unit),
     };
-    plots::bars(&unit, bars.collect(), |value| four_digits(value).to_string())
+    plots::bars(&unit, bars.collect(), print::amount)
 }

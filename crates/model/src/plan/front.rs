@@ -1,5 +1,6 @@
 //! What lies around a search's answer: the trade of cost for latency, and the room to grow.
 
+use flexmesh_scheduler::Policy;
 use flexmesh_types::BitRate;
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -32,16 +33,18 @@ impl<'a> Planner<'a> {
     pub fn front(&self, best: Option<&Trial<'a>>) -> Result<Front<'a>, SimulationError> {
         let ladder = self.ladder();
         let is_best = |cores: &CoreSet| best.is_some_and(|best| best.design.cores == *cores);
-        let usual = |&cores: &&CoreSet<'a>| Design {
-            cores: cores.clone(),
-            policy: Default::default(),
-            depth: self.depth,
+        // Where requests are committed ahead, `round-robin` often spreads them better than `match`.
+        let policies = [Policy::default(), Policy::RoundRobin];
+        let policies = &policies[..self.depth.min(2)];
+        let top = ladder[ladder.len() - 1];
+        let designs_for = |cores: &CoreSet<'a>| match best {
+            None if cores == top => self.designs(cores),
+            _ => (policies.iter().cloned())
+                .map(|policy| Design { cores: cores.clone(), policy, depth: self.depth })
+                .collect(),
         };
-        let mut designs = ladder.iter().filter(|cores| !is_best(cores)).map(usual).collect_vec();
-        if best.is_none() {
-            designs.pop();
-            designs.extend(self.designs(ladder[ladder.len() - 1]));
-        }
+        let rungs = ladder.iter().copied().filter(|cores| !is_best(cores));
+        let designs = rungs.flat_map(designs_for).collect_vec();
         let replay = |design: Design<'a>| {
             let trial = design.replay(self.requests, ())?;
             Ok((trial.carries_load(), trial))
