@@ -10,8 +10,8 @@ use std::{
     process::{Command, Stdio},
 };
 
-use flexmesh_benches::{Entrant, race, release_binary};
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use flexmesh_benches::{Entrant, race, release_binary};
 use flexmesh_trace::{Progress, Source, Workload};
 
 const CAPINFOS: (&str, &[&str]) = ("capinfos", &["capinfos", "-c", "-d", "-u", "FILE"]);
@@ -80,8 +80,10 @@ fn commands(criterion: &mut Criterion) {
 
 /// `compare` and `plan` on a million requests, reading and shaping included.
 fn studies(criterion: &mut Criterion) {
-    let (flexmesh, sample) =
-        (flexmesh(), concat!(env!("CARGO_MANIFEST_DIR"), "/../datasets/synthetic-mmtc.csv"));
+    let (flexmesh, sample) = (
+        release_binary(""),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../datasets/synthetic-mmtc.csv"),
+    );
     let mut group = criterion.benchmark_group("million");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     for (command, options) in [("compare", &[][..]), ("plan", &["--p99", "50us"])] {

@@ -34,7 +34,6 @@ pub struct Simulator<'a, S = Recorder<()>> {
     cores: Vec<ModelCore>,
     link: Option<&'a Link>,
     link_free_at: Picos,
-    outbound: Picos,
     /// When each core next finishes; [`IDLE`] if it has no request.
     finishes: Vec<Picos>,
     /// The earliest of `finishes`, and its core.
@@ -83,7 +82,6 @@ impl<'a, S: Sink> Simulator<'a, S> {
             cores: scheduled.iter().map(|core| idle(core.kind)).collect(),
             link,
             link_free_at: Picos(0),
-            outbound: link.map_or(Picos(0), |link| link.outbound),
             finishes: vec![IDLE; scheduled.len()],
             next: (IDLE, 0),
             origin: None,
@@ -95,6 +93,12 @@ impl<'a, S: Sink> Simulator<'a, S> {
     /// Takes the next requests, in the order of their arrival. How they are cut into batches makes
     /// no difference.
     pub fn feed(&mut self, requests: &[Request]) -> Result<(), SimulationError> {
+        if self.link.is_some() { self.take::<true>(requests) } else { self.take::<false>(requests) }
+    }
+
+    /// Without `LINKED`, the link's code stays out of the loop.
+    #[inline(never)]
+    fn take<const LINKED: bool>(&mut self, requests: &[Request]) -> Result<(), SimulationError> {
         let Some(first) = requests.first() else { return Ok(()) };
         let origin = *self.origin.get_or_insert(first.arrival);
         for &Request { arrival, size, flow } in requests {
@@ -102,7 +106,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
             if arrival < origin || time < self.now {
                 return Err(SimulationError::Unordered(arrival));
             }
-            self.advance_to(time);
+            self.advance_to::<LINKED>(time);
             self.scheduler.arrive(time, size, flow, ());
             self.events.arrivals.push(flow);
             if self.events.arrivals.len() == BATCH {
@@ -117,7 +121,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
 
     /// Lets the cores work off the backlog, and sums up.
     pub fn finish(mut self) -> Result<Metrics, SimulationError> {
-        self.advance_to(END);
+        self.catch_up(END);
         self.check_clock()?;
         self.flush();
         Ok(self.sink.into_metrics())
@@ -131,7 +135,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
     /// As [`Self::advance_to`].
     pub(crate) fn run_until(&mut self, time: Picos) -> Result<(), SimulationError> {
         self.overflowed |= time >= END;
-        self.advance_to(time.min(END));
+        self.catch_up(time.min(END));
         self.check_clock()
     }
 
@@ -160,6 +164,14 @@ impl<'a, S: Sink> Simulator<'a, S> {
         self.waiting() == 0 && self.next.0 == IDLE
     }
 
+    fn catch_up(&mut self, time: Picos) {
+        if self.link.is_some() {
+            self.advance_to::<true>(time)
+        } else {
+            self.advance_to::<false>(time)
+        }
+    }
+
     fn check_clock(&self) -> Result<(), SimulationError> {
         if self.overflowed { Err(SimulationError::ClockOverflow) } else { Ok(()) }
     }
@@ -167,9 +179,9 @@ impl<'a, S: Sink> Simulator<'a, S> {
     /// Runs up to and through the finishes at `time`. The cores choose only when time moves on
     /// again, so that they see every arrival of that instant.
     #[inline(always)]
-    fn advance_to(&mut self, time: Picos) {
+    fn advance_to<const LINKED: bool>(&mut self, time: Picos) {
         while self.now < time {
-            self.dispatch();
+            self.dispatch::<LINKED>();
             self.now = self.next.0.min(time);
             while self.next.0 == self.now {
                 self.finish_next();
@@ -178,21 +190,21 @@ impl<'a, S: Sink> Simulator<'a, S> {
     }
 
     #[inline(always)]
-    fn dispatch(&mut self) {
+    fn dispatch<const LINKED: bool>(&mut self) {
         self.scheduler.dispatch(
             self.now,
             #[inline(always)]
             |Dispatch { core, job, .. }| {
-                let mut on_card = self.now;
-                if let Some(link) = self.link {
+                let (mut on_card, mut outbound) = (self.now, Picos(0));
+                if LINKED && let Some(link) = self.link {
                     let sent = self.link_free_at.max(after(self.now, link.inbound));
                     on_card = after(sent, link.transfer_time(job.size));
-                    self.link_free_at = on_card;
+                    (self.link_free_at, outbound) = (on_card, link.outbound);
                 }
                 let model = &mut self.cores[core];
                 let start = model.free_at.max(on_card);
                 model.free_at = after(start, self.service[model.kind].time(job.size));
-                let finish = after(model.free_at, self.outbound);
+                let finish = after(model.free_at, outbound);
                 self.overflowed |= finish >= END;
                 model.committed.push_back(Served { job, core, start, finish });
                 self.finishes[core] = self.finishes[core].min(finish);
@@ -218,7 +230,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
 
     #[cold]
     fn flush(&mut self) {
-        self.events.outbound = self.outbound;
+        self.events.outbound = self.link.map_or(Picos(0), |link| link.outbound);
         self.backlog = self.sink.take(&mut self.events);
     }
 }

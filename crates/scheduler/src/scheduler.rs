@@ -112,7 +112,7 @@ impl<T> Scheduler<T> {
     }
 
     /// Queues a request and returns its number.
-    #[inline]
+    #[inline(always)]
     pub fn arrive(&mut self, arrival: Picos, size: Bytes, flow: FlowId, payload: T) -> u64 {
         let number = self.arrived;
         self.arrived += 1;
