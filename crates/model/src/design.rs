@@ -93,9 +93,13 @@ impl<'a> Design<'a> {
 
 impl Trial<'_> {
     /// Whether the cores kept up: they are not [`Load::Overloaded`], and were done within 5% of the
-    /// trace's span, plus the time of its largest request.
+    /// trace's span, plus the time of its largest request. A trace that spans no time has no rate
+    /// to keep up with.
     pub fn carries_load(&self) -> bool {
         let (Design { cores, depth, .. }, metrics) = (&self.design, &self.metrics);
+        if metrics.offered().is_none() {
+            return true;
+        }
         let largest = metrics.sizes.max().unwrap_or_default();
         let slowest = cores.iter().map(|kind| cores.profile().lone_latency(kind, largest)).max();
         let allowed = metrics.last_arrival.seconds() / 0.95 + slowest.unwrap_or_default().seconds();

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::report::{Choice, Workings};
 use crate::{print::percent, study::Study};
 
-/// The paper gives no values.
-const USUAL: Tolerances = Tolerances { latency: 0.1, efficiency: 0.1, throughput: 0.0 };
+/// The paper gives no values. Its quick AES-GCM cores are far from its most efficient.
+const USUAL: Tolerances = Tolerances { latency: 0.1, efficiency: 0.25, throughput: 0.0 };
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Method")]
@@ -16,7 +16,7 @@ pub struct ToleranceArgs {
     /// How far above the least expected latency a design may be (paper) [default: 0.1]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     latency_tolerance: Option<f64>,
-    /// How far below the best resource efficiency a design may be (paper) [default: 0.1]
+    /// How far below the best resource efficiency a design may be (paper) [default: 0.25]
     #[arg(long, value_name = "SHARE", value_parser = share)]
     efficiency_tolerance: Option<f64>,
     /// How much of each bin's load may go uncarried (paper) [default: 0]

@@ -38,8 +38,7 @@ fn why_not(obstacle: Obstacle, study: &Study, goal: &Goal, past_limits: Option<T
         true => "the cores within the limits".into(),
         false => format!("{} cores", goal.max_cores),
     };
-    let load =
-        study.offered().map_or("requests that all arrive at once".into(), |rate| rate.to_string());
+    let load = study.offered().map_or("the load".into(), |rate| rate.to_string());
     let cause = match obstacle {
         Obstacle::Limits => "not even one core is within the limits".into(),
         Obstacle::LinkCapacity => format!("the link cannot carry {load}, whatever the cores"),

@@ -104,3 +104,11 @@ fn trace_of_one_request_or_none_gets_an_answer_or_an_error() {
         assert!(folder.run(&format!("{command} none.csv")).stderr.contains("no requests"));
     }
 }
+
+#[test]
+fn burst_at_one_instant_needs_only_the_cores_that_meet_the_target() {
+    let folder = Folder::new().with("t.csv", format!("Time,Length\n{}", "0,1000\n".repeat(20)));
+    // An L core takes 2.2206 us over each, so two need 22.206 us.
+    let plan = folder.json("plan t.csv --p99 22.3us");
+    assert_eq!(plan["best"]["cores"].to_string(), r#"["L","L"]"#);
+}
