@@ -75,13 +75,17 @@ impl Bus for IdleCard {
     }
 }
 
-struct Seal(Box<(Arc<[u8; 32]>, Vec<u8>, [u8; 32])>);
+struct Seal {
+    key: Arc<[u8; 32]>,
+    message: Vec<u8>,
+    tag: [u8; 32],
+}
 
 impl Task for Seal {
     type Key = [u8; 32];
 
     fn parts(&mut self) -> Parts<'_, Self::Key> {
-        let (key, message, tag) = &mut *self.0;
+        let Self { key, message, tag } = self;
         Parts {
             cipher: CoreCipher::RoccaS,
             key,
@@ -99,11 +103,12 @@ fn driver(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(BATCH as u64));
     for size in [0, 64, 256, 1500] {
         let mut driver = Driver::open(Box::new(IdleCard::default())).unwrap();
-        let seal = |key| Seal(Box::new((Arc::new([key as u8; 32]), vec![0; size], [0; 32])));
+        let seal =
+            |key| Seal { key: Arc::new([key as u8; 32]), message: vec![0; size], tag: [0; 32] };
         let mut tasks: Vec<_> = (0..BATCH).map(seal).collect();
         let mut batch = |_| {
             let start = Instant::now();
-            tasks.drain(..).for_each(|task| assert!(driver.submit(task, 0).is_ok()));
+            tasks.drain(..).for_each(|task| assert!(driver.submit(task, Some(0)).is_ok()));
             driver.ring();
             let submitting = start.elapsed();
             driver.pause(Nanos(0));

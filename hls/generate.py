@@ -1,4 +1,4 @@
-"""Compiles each core of cores.toml to Verilog with XLS. `cargo xtask verilog` runs it."""
+"""Compiles the cores of cores.toml and the scheduler with XLS, for `cargo xtask verilog`."""
 
 import argparse
 import re
@@ -13,13 +13,15 @@ STANDARD_LIBRARY = Path(xls.__file__).parent / "_blob" / "dslx_stdlib"
 
 HEADER = "// @generated from the DSLX in hls/ by `cargo xtask verilog`. Do not edit.\n"
 
+# A priority encoder never reads its last input.
+UNUSED_BITS = "/* verilator lint_off UNUSEDSIGNAL */\n{}/* verilator lint_on UNUSEDSIGNAL */\n"
+
 # XLS compiles a parametric proc only where another proc spawns it.
 TOP = """
-import stream;
-import {module};
+{imports}
 
 proc Top {{
-    config(commands: chan<stream::Command> in, responses: chan<stream::Response> out) {{
+    config(commands: chan<{types}::Command> in, responses: chan<{types}::Response> out) {{
         spawn {proc}(commands, responses);
     }}
     init {{ }}
@@ -49,10 +51,11 @@ streaming_channel_ready_suffix: "_ready"
 """
 
 
-def compile_core(top: str, proc: str) -> str:
-    """Gives the Verilog of the module `top`, which holds one `proc`."""
+def compile_proc(top: str, proc: str, types: str) -> str:
+    """Gives the module `top`: one `proc`, whose commands and responses `types` defines."""
     module = proc.partition("::")[0]
-    dslx = TOP.format(module=module, proc=proc)
+    imports = "\n".join(f"import {name};" for name in dict.fromkeys([types, module]))
+    dslx = TOP.format(imports=imports, types=types, proc=proc)
     ir = c_api.xls_convert_dslx_to_ir(dslx, "top.x", "top", str(STANDARD_LIBRARY), [str(SOURCES)])
     # Compiling the spawned proc, not its empty parent, gives a single module.
     (spawned,) = re.findall(rf"^proc (__{module}__\w+)", ir, re.MULTILINE)
@@ -68,7 +71,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where to write the Verilog")
     folder: Path = parser.parse_args().folder
     for core in tomllib.loads((SOURCES / "cores.toml").read_text())["core"]:
-        (folder / f"{core['top']}.v").write_text(compile_core(core["top"], core["proc"]))
+        (folder / f"{core['top']}.v").write_text(compile_proc(core["top"], core["proc"], "stream"))
+    scheduler = compile_proc("flexmesh_policies", "scheduler::Scheduler", "scheduler")
+    (folder / "flexmesh_policies.v").write_text(UNUSED_BITS.format(scheduler))
 
 
 if __name__ == "__main__":

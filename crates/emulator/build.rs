@@ -23,9 +23,10 @@ mod rtl {
 
     const CORES: &str = "../../hls/generated";
     const SHELL: &str = "../../hls/shell";
+    const POLICIES: &str = "flexmesh_policies.v";
     /// Empty slots cost simulation time, so a card takes the smallest shell that holds its cores.
     const SHELL_SLOTS: [u32; 3] = [2, 4, 16];
-    const SHIMS: [&str; 2] = ["src/ffi/core.cpp", "src/ffi/shell.cpp"];
+    const SHIMS: [&str; 3] = ["src/ffi/core.cpp", "src/ffi/scheduler.cpp", "src/ffi/shell.cpp"];
     const RUNTIME: [&str; 3] = ["verilated.cpp", "verilated_save.cpp", "verilated_threads.cpp"];
 
     type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -36,19 +37,31 @@ mod rtl {
         }
         println!("cargo::rerun-if-env-changed=VERILATOR");
         let mut models = Models::new()?;
-        let cores = models.shell.read_dir(CORES)?.into_iter().map(|verilog| {
-            let top = verilog.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            (top, vec!["--savable".into(), verilog.display().to_string()])
-        });
+        let cores =
+            models.shell.read_dir(CORES)?.into_iter().filter(|file| !file.ends_with(POLICIES)).map(
+                |verilog| {
+                    let top =
+                        verilog.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                    (top, vec!["--savable".into(), verilog.display().to_string()])
+                },
+            );
         models.add("cores.h", "FOR_EACH_CORE", cores.collect())?;
-        let shells = SHELL_SLOTS.map(|slots| {
-            let sources = ["interface", "types", "shell"]
-                .map(|name| format!("{SHELL}/flexmesh_{name}.sv"))
-                .into();
-            let options = vec![format!("-GSLOTS={slots}"), format!("-I{SHELL}")];
-            (format!("shell{slots}"), [options, sources].concat())
-        });
-        models.add("shells.h", "FOR_EACH_SHELL", shells.into())?;
+        let sources = |top| {
+            let file = |name| format!("{SHELL}/flexmesh_{name}.sv");
+            vec![
+                format!("-I{SHELL}"),
+                file("interface"),
+                file("types"),
+                file(top),
+                format!("{CORES}/{POLICIES}"),
+            ]
+        };
+        let shell = |slots| {
+            (format!("shell{slots}"), [vec![format!("-GSLOTS={slots}")], sources("shell")].concat())
+        };
+        models.add("shells.h", "FOR_EACH_SHELL", SHELL_SLOTS.map(shell).into())?;
+        let scheduler = models.verilate("scheduler", &sources("scheduler"))?;
+        models.compiler.file(scheduler);
         models.compile()
     }
 

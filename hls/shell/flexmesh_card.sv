@@ -73,6 +73,8 @@ module flexmesh_card (
   logic [SLOTS*288-1:0] commands_data, responses_data;
   logic [SLOTS-1:0] commands_valid, commands_ready, responses_valid, responses_ready;
 
-  flexmesh_shell #(SLOTS) shell (.*);
+  flexmesh_shell #(SLOTS, flexmesh_build::HAS_SCHEDULER) shell (
+      .clock_mhz(flexmesh_build::CLOCK_MHZ), .*
+  );
   flexmesh_cores cores (.*);
 endmodule

@@ -12,6 +12,7 @@ module flexmesh_descriptors
     input logic [15:0] ring_mask,
     input offset_t window_beats,
     input logic [SLOTS*16-1:0] slot_identity,
+    input logic [7:0] scheduled_cipher,
 
     output logic wants_descriptors,
     output span_t descriptor_span,
@@ -61,14 +62,14 @@ module flexmesh_descriptors
         {descriptor.cipher_offset, descriptor.reserved} == '0;
     fits_window = descriptor.frame[4:0] == '0 &&
         message_offset + 28'(message_beats) < 28'(window_beats);
-    fits_slot = 1'b0;
+    verdict.is_scheduled = 32'(descriptor.slot) == LIMIT_ANY_SLOT;
+    fits_slot = verdict.is_scheduled && descriptor.cipher == scheduled_cipher;
     for (int slot = 0; slot < SLOTS; slot++)
-      if (descriptor.slot == 8'(slot))
-        fits_slot = descriptor.cipher != '0 && descriptor.cipher == slot_identity[slot*16+8+:8];
+      if (descriptor.slot == 8'(slot)) fits_slot = descriptor.cipher == slot_identity[slot*16+8+:8];
 
     if (is_unreadable) verdict.status = 3'(STATUS_DMA_ERROR);
     else if (!fits_lengths) verdict.status = 3'(STATUS_BAD_LENGTH);
-    else if (!fits_slot) verdict.status = 3'(STATUS_BAD_SLOT);
+    else if (!fits_slot || descriptor.cipher == '0) verdict.status = 3'(STATUS_BAD_SLOT);
     else if (32'(descriptor.key) >= LIMIT_KEYS || !has_checked_key)
       verdict.status = 3'(STATUS_BAD_KEY);
     else if (!fits_window) verdict.status = 3'(STATUS_BAD_ADDRESS);

@@ -22,8 +22,10 @@ module flexmesh_intake
     input logic read_failed,
     output beats_t arrival_place,
 
-    // A whole frame is in the buffer.
+    // A whole frame is in the buffer: for `landed_slot`, or for the scheduler.
     output logic lands,
+    output logic lands_unassigned,
+    output size_t landed_size,
     output ticket_t landed_ticket,
     output slot_t landed_slot,
 
@@ -40,7 +42,9 @@ module flexmesh_intake
 
   typedef struct packed {
     logic [31:0] number;
+    logic is_scheduled;
     slot_t slot;
+    size_t size;
     beats_t beats;
   } awaited_t;
 
@@ -73,7 +77,8 @@ module flexmesh_intake
 
   flexmesh_fifo #($bits(awaited_t), READS) on_their_way (
       .clk, .rst, .push(takes_checked && is_good),
-      .tail({number, checked.slot, checked.input_span.beats}),
+      .tail({number, checked.is_scheduled, checked.slot, checked.work.message_bits[21:3],
+             checked.input_span.beats}),
       .pop(frame_ends), .head(awaited), .count(awaited_count)
   );
 
@@ -89,7 +94,8 @@ module flexmesh_intake
 
   logic retires;
   assign retires = is_free[oldest[7:0]];
-  assign intake_active = takes_checked || wants_frame || lands || retires || has_failure;
+  assign intake_active = takes_checked || wants_frame || lands || lands_unassigned || retires ||
+      has_failure;
 
   always_ff @(posedge clk) begin
     if (reads_frame) begin
@@ -108,7 +114,9 @@ module flexmesh_intake
       arrived <= frame_ends ? '0 : arrived + 1'b1;
       is_spoilt <= !frame_ends && (is_spoilt || read_failed);
     end
-    lands <= frame_ends && !frame_fails;
+    lands <= frame_ends && !frame_fails && !awaited.is_scheduled;
+    lands_unassigned <= frame_ends && !frame_fails && awaited.is_scheduled;
+    landed_size <= awaited.size;
     landed_ticket <= awaited.number[7:0];
     landed_slot <= awaited.slot;
 
@@ -122,7 +130,7 @@ module flexmesh_intake
 
     if (rst) begin
       {number, oldest, buffer_head, buffer_tail} <= '0;
-      {arrival_place, arrived, is_spoilt, lands} <= '0;
+      {arrival_place, arrived, is_spoilt, lands, lands_unassigned} <= '0;
       is_free <= '0;
       unread <= '0;
     end

@@ -3,7 +3,8 @@ module flexmesh_registers
   import flexmesh_interface::*;
   import flexmesh_types::*;
 #(
-    parameter int SLOTS = 2
+    parameter int SLOTS = 2,
+    parameter bit HAS_SCHEDULER = 1
 ) (
     input logic clk,
     input logic rst,
@@ -35,11 +36,16 @@ module flexmesh_registers
 
     input logic is_ready,
     input logic [63:0] cycles,
+    input logic [15:0] clock_mhz,
+    output logic [4:0] counted_bin,
+    input logic [31:0] bin_count,
+    input logic [63:0] scheduled_bytes,
     input logic [SLOTS*16-1:0] slot_identity,
     input logic [SLOTS*32-1:0] slot_requests,
     input logic [SLOTS*64-1:0] slot_busy,
     output logic registers_active
 );
+  assign counted_bin = s_axil_araddr[6:2];
   assign s_axil_wready = s_axil_awready;
   assign s_axil_arready = !s_axil_rvalid;
   assign registers_active = written || s_axil_awready || s_axil_bvalid || s_axil_rvalid;
@@ -80,8 +86,13 @@ module flexmesh_registers
         REGISTER_SLOTS: s_axil_rdata <= SLOTS;
         REGISTER_CYCLES_LOW: s_axil_rdata <= cycles[31:0];
         REGISTER_CYCLES_HIGH: s_axil_rdata <= cycles[63:32];
+        REGISTER_CLOCK_MHZ: s_axil_rdata <= 32'(clock_mhz);
+        REGISTER_HAS_SCHEDULER: s_axil_rdata <= 32'(HAS_SCHEDULER);
+        REGISTER_SCHEDULED_BYTES_LOW: s_axil_rdata <= scheduled_bytes[31:0];
+        REGISTER_SCHEDULED_BYTES_HIGH: s_axil_rdata <= scheduled_bytes[63:32];
         default: s_axil_rdata <= '0;
       endcase
+      if (32'({s_axil_araddr[11:7], 7'b0}) == REGISTER_RANK_BINS) s_axil_rdata <= bin_count;
       for (int slot = 0; slot < SLOTS; slot++) begin
         case (32'(s_axil_araddr) ^ slot * LIMIT_SLOT_STRIDE)
           REGISTER_SLOT_IDENTITY: s_axil_rdata <= 32'(slot_identity[slot*16+:16]);

@@ -2,11 +2,13 @@
 module flexmesh_shell
   import flexmesh_types::*;
 #(
-    parameter int SLOTS = 2
+    parameter int SLOTS = 2,
+    parameter bit HAS_SCHEDULER = 1
 ) (
     input logic clk,
     input logic rst,
     input logic [63:0] cycles,
+    input logic [15:0] clock_mhz,
     // While this is low, nothing changes until an input does.
     output logic active,
 
@@ -88,6 +90,16 @@ module flexmesh_shell
   slot_t landed_slot;
   outcome_t failure;
 
+  logic lands_unassigned, decides;
+  size_t landed_size;
+  logic [7:0] scheduled_cipher;
+  logic [SLOTS-1:0] wants_decision;
+  ticket_t decided_ticket;
+  slot_t decided_slot;
+  logic [4:0] counted_bin;
+  logic [31:0] bin_count;
+  logic [63:0] scheduled_bytes;
+
   logic [SLOTS-1:0] wants_request, looks_up, wants_command, fetches, gets_command;
   logic [SLOTS*8-1:0] next_ticket;
   logic [SLOTS*64-1:0] next_fetch;
@@ -99,16 +111,16 @@ module flexmesh_shell
   logic [SLOTS*256-1:0] result_data;
 
   logic registers_active, descriptors_active, reader_active, intake_active;
-  logic writer_active, interrupts_active;
+  logic writer_active, interrupts_active, scheduler_active;
   logic [SLOTS-1:0] slot_active;
   assign active = !is_ready || key_change.valid || key_change.flushes || registers_active ||
       descriptors_active || reader_active || intake_active || slot_active != '0 || writer_active ||
-      interrupts_active;
+      interrupts_active || scheduler_active;
 
   // The sweep has ended once the slots have passed it on to their cores.
   always_ff @(posedge clk) is_ready <= !rst && (is_ready || (!is_sweeping && slot_active == '0));
 
-  flexmesh_registers #(SLOTS) registers (.*);
+  flexmesh_registers #(SLOTS, HAS_SCHEDULER) registers (.*);
   flexmesh_keys key_table (.*);
   flexmesh_descriptors #(SLOTS) descriptors (
       .submission_ring(rings.submissions), .ring_mask(rings.mask), .*
@@ -120,6 +132,17 @@ module flexmesh_shell
       .completion_ring(rings.completions), .ring_mask(rings.mask), .*
   );
   flexmesh_interrupts interrupts (.written_count(written_value[15:0]), .*);
+
+  if (HAS_SCHEDULER) begin : with_scheduler
+    flexmesh_scheduler scheduler (
+        .now(cycles[31:0]), .arrives(lands_unassigned), .arrived_ticket(landed_ticket),
+        .arrived_size(landed_size), .wants(16'(wants_decision)), .*
+    );
+  end else begin : without_scheduler
+    assign {scheduled_cipher, decides, decided_ticket, decided_slot} = '0;
+    assign {bin_count, scheduled_bytes, scheduler_active} = '0;
+    wire unused = &{lands_unassigned, landed_size, wants_decision, counted_bin};
+  end
 
   for (genvar i = 0; i < SLOTS; i++) begin : slots
     logic [276:0] command;
@@ -134,6 +157,9 @@ module flexmesh_shell
         .has_core(slot_identity[i*16+:16] != '0),
         .gets_ticket(lands && landed_slot == 4'(i)),
         .new_ticket(landed_ticket),
+        .wants_decision(wants_decision[i]),
+        .gets_decision(decides && decided_slot == 4'(i)),
+        .decided_ticket,
         .wants_request(wants_request[i]),
         .next_ticket(next_ticket[i*8+:8]),
         .looks_up(looks_up[i]),

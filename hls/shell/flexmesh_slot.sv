@@ -9,6 +9,9 @@ module flexmesh_slot
 
     input logic gets_ticket,
     input ticket_t new_ticket,
+    output logic wants_decision,
+    input logic gets_decision,
+    input ticket_t decided_ticket,
 
     output logic wants_request,
     output ticket_t next_ticket,
@@ -42,11 +45,16 @@ module flexmesh_slot
     output logic active
 );
   localparam int OUTPUTS = 16;
+  // The scheduler commits a request once so few commands are left: late, but before the core starves.
+  localparam int FEW_COMMANDS = 4;
 
   logic [8:0] ticket_count;
+  logic has_decision;
+  ticket_t queued_ticket, decision;
+  assign next_ticket = has_decision ? decision : queued_ticket;
   flexmesh_fifo #(8, TICKETS) tickets (
-      .clk, .rst, .push(gets_ticket), .tail(new_ticket), .pop(looks_up), .head(next_ticket),
-      .count(ticket_count)
+      .clk, .rst, .push(gets_ticket), .tail(new_ticket), .pop(looks_up && !has_decision),
+      .head(queued_ticket), .count(ticket_count)
   );
 
   logic starts, is_idle, has_fetch, finishes, has_finish;
@@ -92,7 +100,11 @@ module flexmesh_slot
       .pop(claims_burst && next_burst.ends_request), .head({output_number, output_span}),
       .count(output_count)
   );
-  assign wants_request = ticket_count != '0 && is_idle && !starts && output_count < 5'(OUTPUTS);
+  logic is_free, has_ticket;
+  assign is_free = is_idle && !starts && output_count < 5'(OUTPUTS);
+  assign has_ticket = has_decision || ticket_count != '0;
+  assign wants_request = is_free && has_ticket;
+  assign wants_decision = has_core && is_free && !has_ticket && command_count <= 7'(FEW_COMMANDS);
 
   // A burst ends at a multiple of 512 bytes, and starts only once all its data is here.
   beats_t claimed, unclaimed;
@@ -108,13 +120,16 @@ module flexmesh_slot
   end
   assign wants_burst = output_count != '0 && at_hand >= 7'(next_burst.beats);
 
-  logic is_busy;
+  logic is_busy, wanted_decision;
   assign is_busy = has_core && (commands_valid || !commands_ready) &&
       (responses_ready || !responses_valid);
   assign active = wants_request || starts || has_fetch || gets_command || has_finish ||
-      commands_valid || wants_burst;
+      commands_valid || wants_burst || wants_decision != wanted_decision;
 
   always_ff @(posedge clk) begin
+    has_decision <= gets_decision || (has_decision && !looks_up);
+    if (gets_decision) decision <= decided_ticket;
+    wanted_decision <= wants_decision;
     starts <= looks_up;
     has_finish <= finishes;
     own_header <= next_fetch.header;
@@ -122,6 +137,6 @@ module flexmesh_slot
     if (claims_burst) claimed <= next_burst.ends_request ? '0 : claimed + 14'(next_burst.beats);
     if (gets_result && response_kind != KIND_MESSAGE) requests <= requests + 1;
     if (is_busy) busy <= busy + 1;
-    if (rst) {starts, has_finish, at_hand, claimed, requests, busy} <= '0;
+    if (rst) {has_decision, starts, has_finish, at_hand, claimed, requests, busy} <= '0;
   end
 endmodule

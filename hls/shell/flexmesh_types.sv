@@ -13,6 +13,8 @@ package flexmesh_types;
   typedef logic [7:0] key_t;
   typedef logic [3:0] slot_t;
   typedef logic [2:0] status_t;
+  // The length of a message, in bytes.
+  typedef logic [18:0] size_t;
   // A place in the host's window, in beats.
   typedef logic [26:0] offset_t;
   // A place in the payload buffer, or a length, in beats.
@@ -72,6 +74,7 @@ package flexmesh_types;
   // A descriptor that has been checked.
   typedef struct packed {
     status_t status;
+    logic is_scheduled;
     slot_t slot;
     span_t input_span;
     span_t output_span;

@@ -19,6 +19,14 @@ struct Core {
     lut_rams: u32,
 }
 
+/// The area of some cores and its unit: the LUTs of those on a card, or else the threads.
+pub fn of(cipher: Cipher, kinds: &[CoreKind]) -> anyhow::Result<(f64, &'static str)> {
+    Ok(match kinds.iter().map(|&kind| luts(cipher, kind)).sum::<anyhow::Result<u32>>()? {
+        0 => (kinds.len() as f64, "thread"),
+        luts => (luts.into(), UNIT),
+    })
+}
+
 /// The LUTs of a core, those that serve as RAM included. A CPU core has none.
 pub fn luts(cipher: Cipher, kind: CoreKind) -> anyhow::Result<u32> {
     let Some((cipher, size)) = flexmesh::core_cipher(cipher).zip(kind.on_card()) else {

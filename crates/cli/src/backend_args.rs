@@ -57,6 +57,8 @@ pub struct Target {
     pub device: Option<String>,
     /// Present on `rtl`.
     pub link: Option<Link>,
+    /// How many slots an emulated card has at least.
+    pub slots: usize,
 }
 
 impl LinkArgs {
@@ -96,13 +98,21 @@ impl CardArgs {
             cores: cores.iter().map(|name| parse("core", name)).collect::<Result<_, _>>()?,
             device: self.device.clone(),
             link: (backend == RealBackend::Rtl).then(|| self.link.link()),
+            slots: 0,
         })
     }
 }
 
 impl Target {
     pub fn cpu(cipher: Cipher) -> Self {
-        Self { backend: RealBackend::Cpu, cipher, cores: Vec::new(), device: None, link: None }
+        Self {
+            backend: RealBackend::Cpu,
+            cipher,
+            cores: Vec::new(),
+            device: None,
+            link: None,
+            slots: 0,
+        }
     }
 
     pub fn with_cores(&self, cores: impl Into<Vec<CoreKind>>) -> Self {
@@ -151,7 +161,8 @@ impl Target {
     #[cfg(feature = "rtl")]
     pub fn emulated_card(&self) -> anyhow::Result<flexmesh_emulator::Card> {
         let cores = CoreKind::emulated(self.cipher, &self.cores).map_err(wrong_usage)?;
-        flexmesh_emulator::Card::new(&cores, self.link.unwrap_or_default()).map_err(wrong_usage)
+        flexmesh_emulator::Card::with_room(&cores, self.slots, self.link.unwrap_or_default())
+            .map_err(wrong_usage)
     }
 }
 

@@ -4,7 +4,7 @@ use std::{error::Error, hint, task::Waker};
 
 use flexmesh_types::Nanos;
 
-use crate::Memory;
+use crate::{CoreIdentity, Memory};
 
 /// Why a bus failed. Its text names the device and the cause.
 pub type BusError = Box<dyn Error + Send + Sync>;
@@ -36,6 +36,16 @@ pub trait Bus: Send {
     /// or for `at_most`.
     fn pause(&mut self, _at_most: Nanos) {
         hint::spin_loop();
+    }
+
+    /// Whether [`Self::load_core`] works.
+    fn can_load_cores(&self) -> bool {
+        false
+    }
+
+    /// Puts another core, or none, into a slot that has no request.
+    fn load_core(&mut self, _slot: u8, _core: Option<CoreIdentity>) -> Result<(), BusError> {
+        Err("this card cannot be reconfigured".into())
     }
 
     /// The time of a card that runs only in [`Self::wait`] and [`Self::pause`]. Every other card

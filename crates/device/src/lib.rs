@@ -13,6 +13,7 @@ mod link;
 mod memory;
 mod open;
 pub mod pci;
+mod schedule;
 #[cfg(target_os = "linux")]
 mod vfio;
 #[cfg(target_os = "linux")]
@@ -24,3 +25,4 @@ pub use identity::{CoreIdentity, CoreSize};
 pub use link::Link;
 pub use memory::Memory;
 pub use open::{Cause, OpenError, open};
+pub use schedule::Schedule;

@@ -8,7 +8,7 @@ use std::{
     task::{Wake, Waker},
 };
 
-use flexmesh_device::{Bus, BusError, Memory};
+use flexmesh_device::{Bus, BusError, CoreIdentity, Memory};
 use flexmesh_types::Nanos;
 
 use crate::{Card, Event};
@@ -86,6 +86,14 @@ impl Bus for CardBus {
 
     fn pause(&mut self, at_most: Nanos) {
         self.run(self.card.link().cycles_in(at_most));
+    }
+
+    fn can_load_cores(&self) -> bool {
+        true
+    }
+
+    fn load_core(&mut self, slot: u8, core: Option<CoreIdentity>) -> Result<(), BusError> {
+        Ok(self.card.load_core(slot, core)?)
     }
 
     fn simulated_time(&self) -> Option<Nanos> {

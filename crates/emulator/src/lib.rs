@@ -45,5 +45,6 @@ pub use crate::{
     bus::CardBus,
     card::{Card, CardError, Event, Fault, Tampering},
     core::{Core, Cycle, UnknownCore},
+    ffi::{CardScheduler, SchedulerPins},
     stream::{BEAT_BYTES, Command, Kind, Op, Response},
 };

@@ -19,6 +19,27 @@ pub enum Backend {
     Vfio,
 }
 
+/// Where the policy runs.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Scheduling {
+    /// On the host, which must commit requests to a card's cores a round trip early.
+    #[default]
+    Host,
+    /// On the card, which chooses for a core as it runs out of work.
+    Card,
+}
+
 impl Backend {
     /// The one that `FLEXMESH_BACKEND` names, or the default.
     pub(crate) fn from_environment() -> Result<Self, SetupError> {
@@ -33,14 +54,15 @@ pub(crate) fn vfio(device: Option<String>) -> Result<Box<dyn Bus>, SetupError> {
 }
 
 #[cfg(feature = "rtl")]
-pub(crate) fn rtl(cores: &[CoreIdentity]) -> Result<Box<dyn Bus>, SetupError> {
+pub(crate) fn rtl(cores: &[CoreIdentity], slots: usize) -> Result<Box<dyn Bus>, SetupError> {
     use flexmesh_emulator::{Card, CardBus, Link};
-    let card = Card::new(cores, Link::default()).map_err(|error| SetupError::Card(error.into()))?;
+    let card = Card::with_room(cores, slots, Link::default())
+        .map_err(|error| SetupError::Card(error.into()))?;
     Ok(Box::new(CardBus::new(card)))
 }
 
 #[cfg(not(feature = "rtl"))]
-pub(crate) fn rtl(_: &[CoreIdentity]) -> Result<Box<dyn Bus>, SetupError> {
+pub(crate) fn rtl(_: &[CoreIdentity], _: usize) -> Result<Box<dyn Bus>, SetupError> {
     Err(SetupError::NoEmulator)
 }
 

@@ -1,13 +1,14 @@
 use std::{num::NonZeroUsize, sync::Arc, thread};
 
 use flexmesh_device::{Bus, Driver};
+use flexmesh_model::{Adaptation, Card};
 use flexmesh_scheduler::{Eligibility, Job, Policy, Rank};
 use flexmesh_types::{Bytes, Picos};
 
 use crate::{
-    Backend, Cipher, CoreKind, Runtime, SetupError, Stepper, backend,
-    card::{self, Bell, Desk, Pump, Slots},
-    engine::{self, CardEnd, Engine, Settings},
+    Backend, Cipher, CoreKind, Runtime, Scheduling, SetupError, Stepper, backend,
+    card::{self, Bell, CardEnd, Desk, Pump, Slots},
+    engine::{self, Engine, Settings},
 };
 
 const INLINE_LIMIT: Picos = Picos(10_000_000);
@@ -23,6 +24,7 @@ pub struct Builder {
     card_cipher: Option<Cipher>,
     cores: Option<Vec<CoreKind>>,
     inline_limit: Option<Picos>,
+    adaptation: Option<Adaptation>,
     policy: Option<Policy>,
     rank: Option<Rank>,
     eligibility: Option<Eligibility>,
@@ -38,11 +40,13 @@ impl Default for Builder {
             card_cipher: None,
             cores: None,
             inline_limit: None,
+            adaptation: None,
             policy: None,
             rank: None,
             eligibility: None,
             settings: Settings {
                 depth: None,
+                scheduling: None,
                 capacity: 4096,
                 inline_limit: INLINE_LIMIT,
                 crossover: Bytes(0),
@@ -107,6 +111,19 @@ impl Builder {
     pub fn cpu_fallback(mut self, carries_on: bool) -> Self {
         self.settings.cpu_fallback = carries_on;
         self
+    }
+
+    /// Sets where the policy runs. The default is the card, if it has a scheduler and all the cores,
+    /// the policy has no function of the caller's, and no [`Self::depth`] is set.
+    pub fn scheduling(mut self, scheduling: Scheduling) -> Self {
+        self.settings.scheduling = Some(scheduling);
+        self
+    }
+
+    /// Lets the orchestrator follow the load, as [`Runtime::adapt`] does with the runtime's own
+    /// [profile](Runtime::profile) for the [card's cipher](Self::card_cipher).
+    pub fn adaptive(self, adaptation: Adaptation) -> Self {
+        Self { adaptation: Some(adaptation), ..self }
     }
 
     /// Sets the policy. The default is `match`, or `priority` if a function is given for it.
@@ -177,7 +194,7 @@ impl Builder {
         let cipher = self.card_cipher.map(with_cores).transpose()?;
         let open = |bus| Driver::open(bus).map_err(|error| SetupError::Card(error.into()));
         let driver = self.open_bus()?.map(open).transpose()?;
-        let slots = driver.as_ref().map(|driver| Slots::new(driver.slots(), cipher)).transpose()?;
+        let slots = driver.as_ref().map(|driver| Slots::new(driver, cipher)).transpose()?;
         let all_cores = || slots.as_ref().map_or_else(Self::default_cores, Slots::kinds);
         let cores = self.cores.take().unwrap_or_else(all_cores);
         let has_cpu = cores.iter().any(|kind| kind.on_card().is_none());
@@ -192,7 +209,9 @@ impl Builder {
             Pump::new(Desk::new(engine.clone(), bell), driver)
         });
         let runtime = Runtime::around(engine);
+        let (adaptation, cipher) = (self.adaptation, self.card_cipher.unwrap_or_default());
         runtime.reconfigure(self.into_policy(&cores)?, &cores)?;
+        adaptation.map(|settings| runtime.adapt(settings, &runtime.profile(cipher))).transpose()?;
         Ok((runtime, pump))
     }
 
@@ -204,9 +223,14 @@ impl Builder {
             Backend::Cpu => Ok(None),
             Backend::Vfio => backend::vfio(self.device.take()).map(Some),
             Backend::Rtl => {
+                let room = match self.adaptation.map(|settings| settings.card) {
+                    Some(Card::Reconfigurable { slots, .. }) => slots,
+                    _ => 0,
+                };
                 let (cipher, listed) =
                     (self.card_cipher.unwrap_or_default(), self.cores.as_deref());
-                backend::rtl(&CoreKind::emulated(cipher, listed.unwrap_or_default())?).map(Some)
+                backend::rtl(&CoreKind::emulated(cipher, listed.unwrap_or_default())?, room)
+                    .map(Some)
             }
         }
     }

@@ -74,6 +74,20 @@ pub enum SetupError {
         /// What it has.
         held: Vec<CoreIdentity>,
     },
+    /// The card was asked to schedule, and cannot.
+    #[error(
+        "scheduling on the card needs a card with a scheduler, no CPU core, and no rank or eligibility function"
+    )]
+    CannotScheduleOnCard,
+    /// The orchestrator's settings do not suit the cores.
+    #[error(transparent)]
+    Adaptation(#[from] flexmesh_model::AdaptationError),
+    /// The orchestrator's profile does not suit the cores.
+    #[error("the profile does not suit the cores: {0}")]
+    Profile(String),
+    /// The orchestrator has the cores and the policy in hand.
+    #[error("the orchestrator is in charge of the cores and the policy")]
+    Adapting,
     /// Only a simulated card can be stepped.
     #[error("stepping needs a simulated card")]
     NotSimulated,

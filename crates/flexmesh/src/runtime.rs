@@ -1,5 +1,6 @@
 use std::{fmt, slice, sync::Arc};
 
+use flexmesh_model::{Adaptation, Profile, Stage};
 use flexmesh_scheduler::Policy;
 use flexmesh_types::Nanos;
 
@@ -99,6 +100,29 @@ impl Runtime {
     /// what it has and then sleeps. On an error, nothing changes.
     pub fn reconfigure(&self, policy: Policy, cores: &[CoreKind]) -> Result<(), SetupError> {
         self.0.engine.reconfigure(policy, cores)
+    }
+
+    /// Hands the cores and the policy's thresholds to the orchestrator, for good. It goes by `profile`.
+    ///
+    /// Only the simulated card can load other cores; everywhere else they are parked and resumed.
+    /// The settings come back as the back end allows them.
+    pub fn adapt(&self, settings: Adaptation, profile: &Profile) -> Result<Adaptation, SetupError> {
+        self.engine().lock().start_adapting(profile, settings, self.now())
+    }
+
+    /// How the orchestrator has arranged the cores over time: the latest 100,000 stages.
+    pub fn stages(&self) -> Vec<Stage> {
+        self.engine().lock().stages()
+    }
+
+    /// The speeds of this runtime's kinds of core: the built-in profile `flexmesh` for a card's, and
+    /// a quick measurement of `cipher` for threads.
+    pub fn profile(&self, cipher: Cipher) -> Profile {
+        let state = self.engine().lock();
+        let on_card = state.cores.card.as_ref().map(|card| card.slots.cipher);
+        let kinds: Vec<_> = state.cores.stats().map(|core| core.kind).collect();
+        drop(state);
+        crate::estimate::profile(cipher, on_card, &kinds)
     }
 
     /// What the runtime has done and is doing.

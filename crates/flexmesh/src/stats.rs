@@ -1,7 +1,7 @@
 use flexmesh_histogram::Times;
 use flexmesh_types::{Bytes, Nanos};
 
-use crate::CoreKind;
+use crate::{CoreKind, Scheduling};
 
 /// A snapshot of a runtime. Counts run from its start, so subtract two for an interval.
 #[derive(Clone, Debug, Default)]
@@ -21,8 +21,10 @@ pub struct Stats {
     pub latency: Times,
     /// Requests that wait with their callers because the scheduler is full.
     pub held_back: usize,
-    /// Requests that wait in the scheduler for a core.
+    /// Requests that wait in the scheduler for a core, and all that are left to a card's scheduler.
     pub waiting: usize,
+    /// Where the policy runs.
+    pub scheduling: Scheduling,
     /// The cores in use, in their order.
     pub cores: Vec<CoreStats>,
     /// Present if the back end has a card.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::ensure;
 use flexmesh_device::interface::{
-    Completion, CoreCipher, Descriptor, Field, Item, Status, limit, register,
+    CardPolicy, Completion, CoreCipher, Descriptor, Field, Item, Status, limit, register,
 };
 use heck::ToShoutySnakeCase;
 use xshell::Shell;
@@ -83,6 +83,7 @@ fn manual() -> String {
     }
     table("Statuses", "Name | Code", items(Status::ITEMS, decimal));
     table("Ciphers", "Name | Code", items(CoreCipher::ITEMS, decimal));
+    table("Policies", "Name | Code", items(CardPolicy::ITEMS, decimal));
     table("Constants", "Name | Value", items(limit::ITEMS, decimal));
     text
 }

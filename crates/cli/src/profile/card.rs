@@ -13,7 +13,7 @@ const BEAT: u64 = limit::BEAT_BYTES as u64;
 const SIZES: [u64; 7] = [0, 16, 80, 272, 1040, 8208, limit::REQUEST_BYTES as u64];
 const TYPICAL: u64 = 1040;
 
-pub fn measure(target: &Target) -> anyhow::Result<Measurement> {
+pub(super) fn measure(target: &Target) -> anyhow::Result<Measurement> {
     let kinds = match target.link {
         Some(_) => vec![CoreKind::Small, CoreKind::Medium, CoreKind::Large],
         None => {

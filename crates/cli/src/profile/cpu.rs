@@ -13,7 +13,7 @@ const ROUNDS: usize = 41;
 /// A burst stays within this, as the messages of a busy runtime stay in the cache.
 const BURST_BYTES: u64 = 256 << 10;
 
-pub fn measure(cipher: Cipher) -> anyhow::Result<Measurement> {
+pub(super) fn measure(cipher: Cipher) -> anyhow::Result<Measurement> {
     let service_ns = service_times(cipher)?;
     Ok(Measurement {
         backend: RealBackend::Cpu,

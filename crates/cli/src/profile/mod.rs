@@ -1,7 +1,7 @@
 //! `flexmesh profile`
 
 mod card;
-pub mod cpu;
+mod cpu;
 pub mod host;
 
 use std::{fmt, path::PathBuf};
@@ -40,7 +40,7 @@ pub struct Args {
 type Curve = Vec<(Bytes, f64)>;
 
 #[derive(Serialize)]
-pub struct Measurement {
+struct Measurement {
     backend: RealBackend,
     cipher: String,
     method: String,
@@ -48,14 +48,14 @@ pub struct Measurement {
     /// Those of the only core, on `cpu`.
     #[serde(skip_serializing_if = "Option::is_none")]
     service_ns: Option<Curve>,
-    pub cores: Vec<CoreTimes>,
+    cores: Vec<CoreTimes>,
     #[serde(skip_serializing_if = "Option::is_none")]
     link: Option<LinkTimes>,
 }
 
-#[derive(Clone, Serialize)]
-pub struct CoreTimes {
-    pub name: String,
+#[derive(Serialize)]
+struct CoreTimes {
+    name: String,
     area: u32,
     service_ns: Curve,
 }
@@ -85,7 +85,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 impl Measurement {
-    pub fn to_profile(&self) -> String {
+    fn to_profile(&self) -> String {
         let Self { method, cipher, area_unit, cores, .. } = self;
         let points = |curve: &Curve| {
             curve.iter().map(|(size, nanos)| format!("[{}, {nanos:.1}]", size.0)).join(", ")

@@ -101,6 +101,10 @@ impl Adapted {
         profile: &Profile,
         (metrics, depth): (&Metrics, usize),
     ) -> Self {
+        if metrics.requests > 0 && metrics.last_arrival < settings.interval {
+            let note = "the trace is shorter than --interval; lower that, or add --loop or --phase";
+            crate::print::remark("note", note);
+        }
         let filled = |stage: &Stage| stage.slots.iter().rposition(|&slot| slot != Slot::Empty);
         let used = stages.iter().filter_map(filled).max().map_or(0, |last| last + 1);
         let slot = |&slot: &Slot| SlotReport {

@@ -12,6 +12,7 @@ mod table;
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use anyhow::ensure;
+use flexmesh::Scheduling;
 use flexmesh_trace::{Progress, Source, Workload};
 
 pub use self::report::{InNanos, Origin, Report, in_gbps};
@@ -23,7 +24,7 @@ use crate::{
     print::{self, Format},
     progress_bar,
     trace_args::TraceArgs,
-    usage::wrong_usage,
+    usage::{one_of, wrong_usage},
 };
 
 #[derive(clap::Args)]
@@ -51,6 +52,9 @@ pub struct Args {
     depth: Option<NonZeroUsize>,
     #[command(flatten)]
     card: CardArgs,
+    /// Where the policy runs [default: card, unless it has no scheduler or there is a cpu core or a --depth]
+    #[arg(long, value_parser = one_of::<Scheduling>(), ignore_case = true, help_heading = "Card")]
+    schedule: Option<Scheduling>,
     /// With --cores cpu,M,L: requests below this size stay on the CPU [default: measured]
     #[arg(long, value_name = "BYTES", help_heading = "Card")]
     crossover: Option<flexmesh::Bytes>,
@@ -124,8 +128,10 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     if args.crossover.is_some() && args.backend.real() != Some(RealBackend::Vfio) {
         return Err(wrong_usage("--crossover needs --backend vfio"));
     }
-    if args.adaptive.settings().is_some() && !matches!(args.backend, Backend::Model) {
-        return Err(wrong_usage("--adaptive needs the model back end"));
+    if args.schedule.is_some() && !matches!(args.backend, Backend::Rtl | Backend::Vfio) {
+        return Err(wrong_usage("--schedule needs --backend rtl or vfio"));
+    } else if args.schedule == Some(Scheduling::Card) && args.depth.is_some() {
+        return Err(wrong_usage("the card's scheduler does not use --depth; drop it"));
     } else if args.log.is_some() && args.log == args.html.path {
         return Err(wrong_usage("--log and --html name the same file"));
     }
@@ -141,7 +147,7 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
 
     let outcome: Outcome = match args.backend.real() {
         None => model::replay(args, &mut workload, log.as_mut())?,
-        Some(backend) => cpu::replay(args, backend, &mut workload, log.as_mut())?.into(),
+        Some(backend) => cpu::replay(args, backend, &mut workload, log.as_mut())?,
     };
     let requests = outcome.run.metrics.requests;
     if requests == 0 {

@@ -17,7 +17,7 @@ use super::{
     log::Log,
     report::{Modelled, Outcome, Run},
 };
-use crate::{print, usage::wrong_usage};
+use crate::usage::wrong_usage;
 
 pub(super) fn replay(
     args: &Args,
@@ -55,10 +55,6 @@ pub(super) fn replay(
             .map_err(wrong_usage)?;
         feed_all(&mut |requests| simulator.feed(requests))?;
         let (metrics, stages) = simulator.finish().map_err(advise)?;
-        if metrics.requests > 0 && metrics.last_arrival < settings.interval {
-            let note = "the trace is shorter than --interval; lower that, or add --loop or --phase";
-            print::remark("note", note);
-        }
         let adapted = Adapted::new(settings, &stages, &profile, (&metrics, depth));
         Ok(averaged(outcome(&cores, policy, depth, metrics), &profile, &stages, adapted))
     })
@@ -72,7 +68,6 @@ pub fn outcome(cores: &CoreSet, policy: Policy, depth: usize, metrics: Metrics) 
         link_utilisation: (profile.link.as_ref())
             .map(|link| link.busy_seconds(&metrics.sizes) / seconds.max(1e-12)),
         core_joules: cores.iter().map(|kind| Some(kind.watts? * seconds)).sum(),
-        adaptive: None,
     };
     let run = Run {
         profile: profile.name.clone(),
@@ -87,7 +82,7 @@ pub fn outcome(cores: &CoreSet, policy: Policy, depth: usize, metrics: Metrics) 
         metrics,
         real_time: None,
     };
-    Outcome { run, modelled: Some(modelled) }
+    Outcome { run, modelled: Some(modelled), adaptive: None }
 }
 
 /// Gives an adaptive run its mean area and watts, and the capacity of its strongest stage.
@@ -97,7 +92,7 @@ fn averaged(
     stages: &[Stage],
     adapted: Adapted,
 ) -> Outcome {
-    let Outcome { run, modelled: Some(modelled) } = &mut outcome else { return outcome };
+    let Outcome { run, modelled: Some(modelled), .. } = &mut outcome else { return outcome };
     let end = run.metrics.last_finish;
     let core_watts = Stage::mean(stages, end, |stage| stage.core_watts(profile));
     run.area = Stage::mean(stages, end, |stage| Some(stage.area(profile))).unwrap_or_default();
@@ -109,7 +104,7 @@ fn averaged(
     if let Some(cores) = strongest.and_then(|place| stages[place].serving(profile)) {
         (run.capacity, modelled.bottleneck) = cores.capacity_at(run.depth, &run.metrics.sizes);
     }
-    modelled.adaptive = Some(adapted);
+    outcome.adaptive = Some(adapted);
     outcome
 }
 

@@ -18,7 +18,7 @@ const CORES_SHOWN: usize = 16;
 
 impl Report {
     pub(super) fn page(&self, history: &History) -> Page {
-        let (setup, adapted) = (&self.setup, self.adapted());
+        let (setup, adapted) = (&self.setup, self.adaptive.as_ref());
         let cores =
             if adapted.is_some() { "adaptive cores".into() } else { mix_name(&setup.cores) };
         let title = format!("{} on {cores}, {}", setup.trace, setup.policy);
@@ -37,14 +37,14 @@ impl Report {
 
     /// The charts of one run, with the p99 `target` if it has one.
     pub fn add_figures(&self, page: &mut Page, history: &History, target: Option<Picos>) {
-        let capacity = match self.adapted() {
+        let capacity = match self.adaptive.as_ref() {
             Some(adapted) => (adapted.stages.iter())
                 .map(|stage| (stage.start_ns.0, stage.capacity.unwrap_or_default()))
                 .collect(),
             None => Vec::from_iter(self.capacity.map(|rate| (Picos(0), rate))),
         };
         page.figure("Load over time", plots::load(history, &capacity));
-        if let Some(adapted) = self.adapted() {
+        if let Some(adapted) = self.adaptive.as_ref() {
             page.figure("Reconfigurations: what each slot held", slots(adapted, self.end));
             page.figure("What the cores cost over time", self.cost(adapted));
         }

@@ -46,6 +46,8 @@ pub struct OnCard {
     pub device: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<flexmesh_device::Link>,
+    #[serde(serialize_with = "as_text")]
+    pub schedule: flexmesh::Scheduling,
     pub key_loads: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crossover_bytes: Option<Bytes>,
@@ -60,20 +62,13 @@ pub struct Modelled {
     /// The energy of the cores alone over the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub core_joules: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub adaptive: Option<Adapted>,
 }
 
-/// A run, with what the model adds if it made it.
+/// A run, with what the model and the orchestrator add if they took part.
 pub struct Outcome {
     pub run: Run,
     pub modelled: Option<Modelled>,
-}
-
-impl From<Run> for Outcome {
-    fn from(run: Run) -> Self {
-        Self { run, modelled: None }
-    }
+    pub adaptive: Option<Adapted>,
 }
 
 /// What the command line says of a run.
@@ -132,6 +127,8 @@ pub struct Report {
     pub real_time: Option<RealTime>,
     #[serde(flatten)]
     pub modelled: Option<Modelled>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adaptive: Option<Adapted>,
     #[serde(rename = "offered_gbps", serialize_with = "in_gbps")]
     pub offered: Option<BitRate>,
     #[serde(rename = "capacity_gbps", serialize_with = "in_gbps")]
@@ -191,13 +188,16 @@ impl Setup {
 }
 
 impl Report {
-    pub fn new(origin: Origin, Outcome { run, modelled }: Outcome, anomalies: Anomalies) -> Self {
+    pub fn new(
+        origin: Origin,
+        Outcome { run, modelled, adaptive }: Outcome,
+        anomalies: Anomalies,
+    ) -> Self {
         let setup = Setup::new(origin, &run);
         let Run { metrics, capacity, area, real_time, .. } = run;
         let throughput = metrics.throughput();
         let watts = run.watts.filter(|&watts| watts > 0.0);
-        let adapted = modelled.as_ref().and_then(|modelled| modelled.adaptive.as_ref());
-        let names = adapted.map_or_else(|| setup.cores.clone(), Adapted::slot_names);
+        let names = adaptive.as_ref().map_or_else(|| setup.cores.clone(), Adapted::slot_names);
         let per_core = (names.into_iter().zip(&metrics.cores))
             .map(|(name, core)| CoreReport {
                 name,
@@ -221,6 +221,7 @@ impl Report {
             },
             real_time,
             modelled,
+            adaptive,
             throughput,
             latency_ns: InNanos(metrics.latency),
             in_order_latency_ns: InNanos(metrics.in_order_latency),
@@ -234,10 +235,6 @@ impl Report {
             end: metrics.last_finish,
             sizes: metrics.sizes,
         }
-    }
-
-    pub fn adapted(&self) -> Option<&Adapted> {
-        self.modelled.as_ref()?.adaptive.as_ref()
     }
 }
 
@@ -263,4 +260,8 @@ pub fn in_gbps<S: Serializer>(
     json: S,
 ) -> Result<S::Ok, S::Error> {
     (*rate).into().map(BitRate::gbps).serialize(json)
+}
+
+fn as_text<S: Serializer>(value: &impl std::fmt::Display, json: S) -> Result<S::Ok, S::Error> {
+    json.collect_str(value)
 }

@@ -19,7 +19,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let blocks =
             [self.setup_lines(), self.result_lines(), self.latency_table(), self.core_table()];
-        let adapted = self.adapted().map(ToString::to_string);
+        let adapted = self.adaptive.as_ref().map(ToString::to_string);
         f.write_str(&blocks.into_iter().chain(adapted).join("\n\n"))
     }
 }
@@ -62,10 +62,11 @@ impl Report {
             ("Shaping", describe(&self.setup.shaping)),
             ("Back end", Some(self.backend_line())),
             ("Device", card.and_then(|card| card.device.clone())),
+            ("Scheduled on", card.map(|card| format!("the {}", card.schedule))),
             ("Assumed link", card.and_then(|card| card.link).map(|link| link.to_string())),
             ("Crossover", card.and_then(|card| card.crossover_bytes).map(crossover)),
             (
-                if self.adapted().is_some() { "Cores at the start" } else { "Cores" },
+                if self.adaptive.as_ref().is_some() { "Cores at the start" } else { "Cores" },
                 Some(cores.join(",") + if is_sender { " (core 0 is the sender)" } else { "" }),
             ),
             ("Policy", Some(self.setup.policy_line())),
@@ -99,7 +100,7 @@ impl Report {
             ("Reorder peak", Some(self.reorder_peak_bytes.to_string())),
             ("Resource efficiency", Some(format!("{per_area} bit/s per {}", self.setup.area_unit))),
             ("Power efficiency", self.power_efficiency.map(per_watt)),
-            ("Averaged over time", self.adapted().map(|_| self.means_line())),
+            ("Averaged over time", self.adaptive.as_ref().map(|_| self.means_line())),
             ("Sender", by_wall_clock.map(|real| self.pace_line(real))),
             (
                 "Results",

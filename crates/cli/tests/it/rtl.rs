@@ -78,6 +78,34 @@ fn model_predicts_the_card_on_real_traffic() {
 }
 
 #[test]
+fn card_schedules_with_a_lower_p99_than_the_host_at_any_depth_and_as_much_throughput() {
+    let folder = with_mmtc();
+    let run = |options: &str| {
+        folder.json(&format!("replay mmtc.csv --backend rtl --limit 3000 {options}"))
+    };
+    let saturated = run("--rate 200G");
+    assert_eq!(saturated["schedule"], "card");
+    let most = number(&saturated, "throughput_gbps");
+    let p99 =
+        |options| number(&run(&format!("--rate {:.2}G {options}", 0.8 * most)), "latency_ns.p99");
+    let on_card = p99("--schedule card".into());
+    for depth in [12, 16, 32] {
+        assert!(on_card < p99(format!("--schedule host --depth {depth}")), "depth {depth}");
+    }
+    assert!(most >= number(&run("--rate 200G --schedule host"), "throughput_gbps"));
+}
+
+#[test]
+fn adaptive_replay_swaps_the_cores_of_the_emulated_card() {
+    let options = "--limit 2000 --rate 15G --cores S --adaptive --interval 100us --switch-time 50us --slots 2";
+    let report = with_mmtc().json(&format!("replay mmtc.csv --backend rtl {options}"));
+    assert_eq!((number(&report, "requests"), number(&report, "failed")), (2000.0, 0.0));
+    assert!(number(&report, "adaptive.reconfigurations") >= 1.0);
+    // S alone carries under 4 Gbit/s.
+    assert!(number(&report, "throughput_gbps") > 10.0 && number(&report, "area") > 4352.0);
+}
+
+#[test]
 fn built_in_profile_is_current() {
     let simulated =
         |text: &str| text.lines().filter(|line| !line.starts_with("host_ns")).join("\n");
@@ -122,6 +150,8 @@ fn what_the_card_cannot_do_is_refused_with_the_cause() {
         ("mmtc.csv --backend rtl --link-bits 0", 2, "1 to 256 bits a cycle"),
         ("mmtc.csv --link-bits 64", 2, "need --backend rtl"),
         ("mmtc.csv --backend rtl --device card.sock", 2, "needs --backend vfio"),
+        ("mmtc.csv --schedule card", 2, "needs --backend rtl or vfio"),
+        ("mmtc.csv --backend rtl --schedule card --depth 4", 2, "does not use --depth"),
         ("mmtc.csv --backend vfio", 2, "give it with --device"),
     ] {
         let run = folder.run(&format!("replay {line}"));

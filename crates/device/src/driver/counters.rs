@@ -1,5 +1,7 @@
 //! What a card has counted since its reset.
 
+use flexmesh_types::Bytes;
+
 use crate::{
     Bus, BusError,
     interface::{limit, register},
@@ -12,6 +14,10 @@ pub struct Counters {
     pub cycles: u64,
     /// For each slot.
     pub slots: Vec<SlotCounters>,
+    /// The requests that have reached its scheduler, by [`Bytes::rank_bin`]. They wrap.
+    pub rank_bins: [u32; Bytes::RANK_BINS],
+    /// Their summed size.
+    pub scheduled_bytes: Bytes,
 }
 
 /// The counters of one slot.
@@ -23,15 +29,22 @@ pub struct SlotCounters {
     pub busy_cycles: u64,
 }
 
-pub fn read(bus: &mut dyn Bus, slots: usize) -> Result<Counters, BusError> {
-    let slot = |slot| {
-        let base = slot * limit::SLOT_STRIDE;
+pub fn read(bus: &mut dyn Bus, slots: usize, is_scheduling: bool) -> Result<Counters, BusError> {
+    let mut counters = Counters::default();
+    if is_scheduling {
+        for (offset, count) in (register::RANK_BINS..).step_by(4).zip(&mut counters.rank_bins) {
+            *count = bus.read(offset)?;
+        }
+        counters.scheduled_bytes =
+            Bytes(read_long(bus, register::SCHEDULED_BYTES_LOW, register::SCHEDULED_BYTES_HIGH)?);
+    }
+    for base in (0..slots as u32).map(|slot| slot * limit::SLOT_STRIDE) {
         let (low, high) = (base + register::SLOT_BUSY_LOW, base + register::SLOT_BUSY_HIGH);
         let requests = bus.read(base + register::SLOT_REQUESTS)?;
-        Ok(SlotCounters { requests, busy_cycles: read_long(bus, low, high)? })
-    };
-    let slots = (0..slots as u32).map(slot).collect::<Result<_, BusError>>()?;
-    Ok(Counters { cycles: read_long(bus, register::CYCLES_LOW, register::CYCLES_HIGH)?, slots })
+        counters.slots.push(SlotCounters { requests, busy_cycles: read_long(bus, low, high)? });
+    }
+    counters.cycles = read_long(bus, register::CYCLES_LOW, register::CYCLES_HIGH)?;
+    Ok(counters)
 }
 
 /// If the low half wraps between the reads, the count has passed through the new high half and zero.

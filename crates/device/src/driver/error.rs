@@ -27,7 +27,7 @@ pub enum Error {
     /// The oldest request has had no completion for this long.
     #[error("the card has not completed a request within {0}")]
     Stuck(Nanos),
-    /// A completion fails its check, or has a status or slot that means nothing.
+    /// A completion fails its check, or has a status that means nothing.
     #[error("the card wrote a corrupt completion")]
     Corrupt,
     /// A completion names this request, which the card never had or has completed already.

@@ -19,7 +19,7 @@ use setup::{COMPLETIONS, Clock, ENTRY_BYTES, FRAMES, RING_ENTRIES, SUBMISSIONS};
 pub use task::{Ending, Parts, Task};
 
 use crate::{
-    Bus, CoreIdentity, Memory,
+    Bus, CoreIdentity, Memory, Schedule,
     interface::{Completion, Descriptor, Status, limit, register},
 };
 
@@ -38,6 +38,9 @@ pub struct Driver<T: Task> {
     memory: Memory,
     clock: Clock,
     slots: Vec<Option<CoreIdentity>>,
+    /// In MHz, if the card has a scheduler.
+    scheduler_clock: Option<u32>,
+    schedule: Option<Schedule>,
     keys: Keys<T::Key>,
     frames: Frames,
     /// From the oldest outstanding request on.
@@ -57,7 +60,7 @@ struct Entry<T> {
     /// Absent once it has ended.
     task: Option<T>,
     frame: Frame,
-    slot: u8,
+    slot: Option<u8>,
 }
 
 enum Health {
@@ -74,6 +77,7 @@ impl<T: Task> Driver<T> {
         setup::identify(&mut *bus)?;
         setup::reset(&mut *bus)?;
         let slots = setup::slots(&mut *bus)?;
+        let scheduler_clock = setup::scheduler_clock(&mut *bus)?;
         let memory = bus.map(POOL_BYTES)?;
         setup::configure(&mut *bus, &memory)?;
         Ok(Self {
@@ -81,6 +85,8 @@ impl<T: Task> Driver<T> {
             memory,
             clock: Clock::start(),
             slots,
+            scheduler_clock,
+            schedule: None,
             keys: Keys::new(),
             frames: Frames::new(FRAMES..POOL_BYTES),
             entries: VecDeque::with_capacity(RING_ENTRIES),
@@ -96,6 +102,26 @@ impl<T: Task> Driver<T> {
     /// The core in each slot.
     pub fn slots(&self) -> &[Option<CoreIdentity>] {
         &self.slots
+    }
+
+    /// Whether the card can choose slots itself.
+    pub fn has_scheduler(&self) -> bool {
+        self.scheduler_clock.is_some()
+    }
+
+    /// Sets the card's scheduler, also for the requests that wait in it, and through resets.
+    pub fn set_schedule(&mut self, schedule: Schedule) {
+        let mut writes = self.scheduler_clock.into_iter().flat_map(|clock| schedule.writes(clock));
+        let written = writes.try_for_each(|(offset, value)| self.bus.write(offset, value));
+        self.note(written);
+        self.schedule = Some(schedule);
+    }
+
+    /// Puts another core, or none, into a slot that has no request; see [`Bus::load_core`].
+    pub fn load_core(&mut self, slot: u8, core: Option<CoreIdentity>) -> Result<(), Error> {
+        self.bus.load_core(slot, core)?;
+        self.slots[usize::from(slot)] = core;
+        Ok(())
     }
 
     /// The path to the card.
@@ -117,13 +143,14 @@ impl<T: Task> Driver<T> {
         self.keys.loads
     }
 
-    /// Accepts a task for `slot`, which the card learns of at the next [`Self::ring`]. It gives the
-    /// task back if the ring, the pool or the key table is full, or the card has failed.
+    /// Accepts a task for `slot`, or else for the card's [schedule](Self::set_schedule). The card
+    /// learns of it at the next [`Self::ring`]. It gives the task back if the ring, the pool or the
+    /// key table is full, or the card has failed.
     ///
     /// # Panics
     /// If a part is longer than the card takes; see [`limit::REQUEST_BYTES`].
     #[inline]
-    pub fn submit(&mut self, mut task: T, slot: u8) -> Result<(), T> {
+    pub fn submit(&mut self, mut task: T, slot: Option<u8>) -> Result<(), T> {
         let parts = task.parts();
         assert!(
             parts.associated.len() + parts.message.len() <= limit::REQUEST_BYTES as usize
@@ -143,7 +170,7 @@ impl<T: Task> Driver<T> {
             message_bits: 8 * parts.message.len() as u32,
             associated_bytes: parts.associated.len() as u32,
             key,
-            slot,
+            slot: slot.unwrap_or(limit::ANY_SLOT as u8),
             cipher: parts.cipher as u8,
             opens: parts.opens.into(),
             nonce_bytes: parts.nonce.len() as u8,
@@ -206,6 +233,7 @@ impl<T: Task> Driver<T> {
         self.frames = Frames::new(FRAMES..POOL_BYTES);
         (self.oldest, self.announced, self.seen, self.coalesced) = (0, 0, 0, 0);
         (self.watched_since, self.health) = (None, Health::Sound);
+        self.schedule.take().into_iter().for_each(|schedule| self.set_schedule(schedule));
         Ok(())
     }
 
@@ -230,7 +258,7 @@ impl<T: Task> Driver<T> {
 
     /// Reads the card's counters.
     pub fn counters(&mut self) -> Result<Counters, Error> {
-        Ok(counters::read(&mut *self.bus, self.slots.len())?)
+        Ok(counters::read(&mut *self.bus, self.slots.len(), self.schedule.is_some())?)
     }
 
     #[inline]
@@ -286,7 +314,9 @@ impl<T: Task> Driver<T> {
                 entry.frame.wipe(&self.memory);
             }
             self.seen += 1;
-            ended(task, Ending { slot: entry.slot, status: Some(status) });
+            let chosen =
+                (usize::from(completion.slot) < self.slots.len()).then_some(completion.slot as u8);
+            ended(task, Ending { slot: entry.slot.or(chosen), status: Some(status) });
             while let Some(entry) = self.entries.pop_front_if(|entry| entry.task.is_none()) {
                 self.frames.give_back(entry.frame);
                 self.oldest += 1;

@@ -74,6 +74,15 @@ pub fn slots(bus: &mut dyn Bus) -> Result<Vec<Option<CoreIdentity>>, Error> {
     (0..count).map(identity).map(|value| Ok(CoreIdentity::from_register(value?))).collect()
 }
 
+/// The clock in MHz, if the card has a scheduler.
+pub fn scheduler_clock(bus: &mut dyn Bus) -> Result<Option<u32>, Error> {
+    Ok(if bus.read(register::HAS_SCHEDULER)? == 1 {
+        Some(bus.read(register::CLOCK_MHZ)?)
+    } else {
+        None
+    })
+}
+
 pub fn configure(bus: &mut dyn Bus, memory: &Memory) -> Result<(), Error> {
     for (offset, value) in [
         (register::WINDOW_LOW, memory.address() as u32),

@@ -36,8 +36,8 @@ pub struct Parts<'a, K> {
 /// How a task ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ending {
-    /// The slot that it was given to.
-    pub slot: u8,
+    /// The slot that it was given to, by the host or by the card.
+    pub slot: Option<u8>,
     /// What the card said, or `None` if the card failed first.
     pub status: Option<Status>,
 }

@@ -21,6 +21,8 @@ constants! {
         REQUEST_BYTES = 262_144;
         /// The most slots.
         SLOTS = 16;
+        /// A descriptor's slot that leaves the choice to the card's scheduler.
+        ANY_SLOT = 255;
         /// The entries of the key table.
         KEYS = 256;
         /// The bytes of address space that the registers take.
@@ -45,6 +47,10 @@ constants! {
         CYCLES_LOW = 0x010;
         /// Read: bits 63 to 32.
         CYCLES_HIGH = 0x014;
+        /// Read: the frequency of the clock, in MHz.
+        CLOCK_MHZ = 0x018;
+        /// Read: 1 if the card has a scheduler.
+        HAS_SCHEDULER = 0x01c;
         /// Write: the bus address of the window, a multiple of 4 KiB, bits 31 to 0.
         WINDOW_LOW = 0x020;
         /// Write: bits 63 to 32.
@@ -69,6 +75,26 @@ constants! {
         KEY_DATA = 0x050;
         /// Write: moves the key to the entry in bits 15 to 0, with its length in bytes above. Length 0 wipes the entry, if it exists, and all keys in the slots.
         KEY_COMMIT = 0x054;
+        /// Write: the scheduler's policy. A write to any of its settings sorts the waiting requests afresh, in 256 cycles.
+        SCHEDULE_POLICY = 0x080;
+        /// Write: how many requests compete, from 1 to 256.
+        SCHEDULE_WINDOW = 0x084;
+        /// Write: the cycles after which a request is eligible.
+        SCHEDULE_AGE = 0x088;
+        /// Write: the largest size for tier 0.
+        SCHEDULE_LOWER = 0x08c;
+        /// Write: the largest size for tier 1.
+        SCHEDULE_UPPER = 0x090;
+        /// Write: two bits for each slot, with its tier: its core's place among the sizes in use, from 0 to 2.
+        SCHEDULE_TIERS = 0x094;
+        /// Write: a bit for each slot that the scheduler serves, and in bits 23 to 16 the cipher of their cores.
+        SCHEDULE_SLOTS = 0x098;
+        /// Read: the summed size of the requests that have reached the scheduler, bits 31 to 0.
+        SCHEDULED_BYTES_LOW = 0x0a0;
+        /// Read: bits 63 to 32.
+        SCHEDULED_BYTES_HIGH = 0x0a4;
+        /// Read, for each of the 17 ranks: how many of those requests had it.
+        RANK_BINS = 0x100;
         /// Read, for each slot: its core's cipher in bits 15 to 8 and size in bits 7 to 0, where S, M and L are 0, 1 and 2. An empty slot reads 0.
         SLOT_IDENTITY = 0x400;
         /// Read, for each slot: the requests that its core has ended.
@@ -91,7 +117,7 @@ record! {
         associated_bytes: u32,
         /// The entry of the key table.
         key: u16,
-        /// The slot that is to serve it.
+        /// The slot that is to serve it, or `ANY_SLOT`.
         slot: u8,
         /// The cipher, which must be that of the slot's core.
         cipher: u8,
@@ -163,6 +189,24 @@ codes! {
         RoccaS = 1,
         /// AES-GCM, with keys of 128 or 256 bits.
         AesGcm = 2,
+    }
+}
+
+codes! {
+    /// A policy of the card's scheduler.
+    CardPolicy {
+        /// One queue for each slot, filled in turn.
+        RoundRobin = 0,
+        /// One queue.
+        Fifo = 1,
+        /// One queue for each tier.
+        SizeSplit = 2,
+        /// The same, and a slot with an empty queue takes the oldest request.
+        Steal = 3,
+        /// The same, and the eligible request of least rank goes first.
+        Priority = 4,
+        /// One queue, from whose window the top tier takes the least rank, and the others the greatest.
+        Match = 5,
     }
 }
 

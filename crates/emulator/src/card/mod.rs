@@ -51,7 +51,7 @@ pub enum Event {
 pub struct Card {
     shell: Shell,
     pins: Box<ShellPins>,
-    slots: Vec<Slot>,
+    slots: Vec<Option<Slot>>,
     link: Link,
     dma: Dma,
     registers: Registers,
@@ -68,19 +68,20 @@ pub struct Card {
 impl Card {
     /// A card with these cores in its first slots, just out of reset.
     pub fn new(cores: &[CoreIdentity], link: Link) -> Result<Self, CardError> {
+        Self::with_room(cores, cores.len(), link)
+    }
+
+    /// The same with at least so many slots, for cores that are loaded later.
+    pub fn with_room(cores: &[CoreIdentity], slots: usize, link: Link) -> Result<Self, CardError> {
         if !link.is_in_range() {
             return Err(CardError::Link);
         }
-        let shell =
-            Shell::new(cores.len()).filter(|_| !cores.is_empty()).ok_or(CardError::Slots)?;
-        let mut pins = Box::<ShellPins>::default();
-        for (identity, core) in pins.identities.iter_mut().zip(cores) {
-            *identity = core.to_register();
-        }
+        let slots = slots.max(cores.len());
+        let shell = Shell::new(slots).filter(|_| !cores.is_empty()).ok_or(CardError::Slots)?;
         let mut card = Self {
             shell,
-            pins,
-            slots: cores.iter().map(|&core| Slot::new(core)).collect::<Result<_, _>>()?,
+            pins: Box::default(),
+            slots: Vec::new(),
             link,
             dma: Dma::new(&link),
             registers: Registers::default(),
@@ -93,7 +94,26 @@ impl Card {
             unreported: Event::Elapsed,
         };
         card.reset();
+        (0..).zip(cores).try_for_each(|(slot, &core)| card.load_core(slot, Some(core)))?;
+        card.reset();
         Ok(card)
+    }
+
+    /// Swaps the core in `slot`, as partial reconfiguration would. A request in it never ends.
+    pub fn load_core(&mut self, slot: u8, core: Option<CoreIdentity>) -> Result<(), CardError> {
+        let slot = usize::from(slot);
+        if slot >= limit::SLOTS as usize {
+            return Err(CardError::Slots);
+        }
+        self.slots.resize_with(self.slots.len().max(slot + 1), || None);
+        // The shell must see the slot empty, to know that its key has gone.
+        for core in [None, core] {
+            self.slots[slot] = core.map(Slot::new).transpose()?;
+            self.pins.identities[slot] = core.map_or(0, CoreIdentity::to_register);
+            self.pins.slots[slot].response_valid = false;
+            self.cycle();
+        }
+        Ok(())
     }
 
     /// The costs of its link.
@@ -154,11 +174,11 @@ impl Card {
     /// A function-level reset. DMA that is on its way is dropped.
     pub fn reset(&mut self) {
         self.take_faults();
-        self.slots.iter_mut().for_each(Slot::reset);
+        self.slots.iter_mut().flatten().for_each(Slot::reset);
         (self.dma, self.registers) = (Dma::new(&self.link), Registers::default());
         self.faults.is_frozen = self.faults.is_unplugged;
-        *self.pins =
-            ShellPins { reset: true, identities: self.pins.identities, ..Default::default() };
+        let (identities, clock_mhz) = (self.pins.identities, self.link.clock_mhz as u16);
+        *self.pins = ShellPins { reset: true, identities, clock_mhz, ..Default::default() };
         self.shell.cycle(&mut self.pins);
         self.pins.reset = false;
         (self.reset_at, self.unreported) = (self.now, Event::Elapsed);
@@ -201,7 +221,7 @@ impl Card {
         if self.faults.is_frozen {
             // Soon all stands still, so only the registers are worth clocking.
             register.or(self.pins.bridge.register_data_valid.then_some(0))
-        } else if self.pins.active || self.slots.iter().any(Slot::is_working) {
+        } else if self.pins.active || self.slots.iter().flatten().any(Slot::is_working) {
             Some(0)
         } else {
             register.into_iter().chain(self.dma.next_input()).min()
@@ -212,7 +232,7 @@ impl Card {
     fn cycle(&mut self) {
         let pins = &mut *self.pins;
         for (slot, pins) in self.slots.iter_mut().zip(&mut pins.slots) {
-            slot.cycle(pins);
+            slot.iter_mut().for_each(|slot| slot.cycle(pins));
         }
         self.registers.cycle(self.now, &mut pins.bridge);
         if self.faults.is_frozen {

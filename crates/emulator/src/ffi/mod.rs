@@ -3,9 +3,11 @@
 #![allow(unsafe_code)]
 
 mod core;
+mod scheduler;
 mod shell;
 
 pub use self::{
     core::{Model, Pins},
+    scheduler::{CardScheduler, SchedulerPins},
     shell::{Address, Bridge, Shell, ShellPins},
 };

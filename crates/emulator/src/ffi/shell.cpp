@@ -31,6 +31,7 @@ struct ShellPins {
     Bridge bridge;
     Pins slots[16];
     uint16_t identities[16];
+    uint16_t clock_mhz;
     bool reset, active;
 };
 
@@ -85,6 +86,7 @@ class ShellOf final : public Shell, Simulation<Top> {
     void cycle(ShellPins& pins) override {
         top.rst = pins.reset;
         top.cycles = pins.cycles;
+        top.clock_mhz = pins.clock_mhz;
         apply(pins.bridge);
         std::memcpy(&top.slot_identity, pins.identities, SLOTS * sizeof(uint16_t));
         top.commands_ready = top.responses_valid = 0;

@@ -67,6 +67,7 @@ pub struct ShellPins {
     pub bridge: Bridge,
     pub slots: [Pins; SLOTS],
     pub identities: [u16; SLOTS],
+    pub clock_mhz: u16,
     pub reset: bool,
     pub active: bool,
 }

@@ -95,6 +95,7 @@ fn bad_descriptor_fails_with_its_status_and_the_card_carries_on() {
         (Descriptor { cipher_offset: 1, ..GOOD }, Status::BadLength),
         (Descriptor { slot: 3, ..GOOD }, Status::BadSlot),
         (Descriptor { slot: 3, cipher: 0, ..GOOD }, Status::BadSlot),
+        (Descriptor { slot: limit::ANY_SLOT as u8, ..GOOD }, Status::BadSlot),
         (Descriptor { slot: 17, ..GOOD }, Status::BadSlot),
         (Descriptor { cipher: CoreCipher::AesGcm as u8, ..GOOD }, Status::BadSlot),
         (Descriptor { key: 8, ..GOOD }, Status::BadKey),

@@ -84,12 +84,12 @@ fn misbehaving_card_is_reset_and_later_requests_work() {
 fn pool_is_not_used_again_while_the_card_cannot_be_reset() {
     let (mut host, mut jobs) = start();
     host.faults.send(Fault::Unplug).unwrap();
-    assert!(host.driver.submit(jobs.seal(0, 10), 0).is_ok());
+    assert!(host.driver.submit(jobs.seal(0, 10), Some(0)).is_ok());
     let mut ended = 0;
     while host.driver.poll(|_, _| ended += 1).is_ok() {
         host.driver.wait(flexmesh_types::Nanos(u64::MAX));
     }
     assert_eq!(ended, 1);
     assert!(matches!(host.driver.reset(), Err(Error::NotReady)));
-    assert!(host.driver.submit(jobs.seal(0, 10), 0).is_err());
+    assert!(host.driver.submit(jobs.seal(0, 10), Some(0)).is_err());
 }

@@ -177,6 +177,7 @@ pub struct Host {
     pub faults: Sender<Fault>,
     pub seen: Arc<Mutex<Seen>>,
     pub uses_interrupts: bool,
+    pub leaves_to_card: fn(&Job) -> bool,
     pub errors: Vec<Error>,
     slots: usize,
 }
@@ -195,6 +196,7 @@ impl Host {
             faults,
             seen,
             uses_interrupts: false,
+            leaves_to_card: |_| false,
             errors: Vec::new(),
             slots: cores.len(),
         }
@@ -211,7 +213,8 @@ impl Host {
         let (mut waiting, mut ended) = (std::collections::VecDeque::from(jobs), Vec::new());
         while ended.len() < numbers.len() {
             while let Some(job) = waiting.pop_front() {
-                let slot = (job.number % self.slots) as u8;
+                let slot =
+                    Some((job.number % self.slots) as u8).filter(|_| !(self.leaves_to_card)(&job));
                 if let Err(job) = self.driver.submit(job, slot) {
                     waiting.push_front(job);
                     break;

@@ -3,4 +3,5 @@
 mod descriptors;
 mod faults;
 mod host;
+mod scheduler;
 mod traffic;

@@ -1,7 +1,10 @@
 use flexmesh_cipher::Cipher;
-use flexmesh_device::interface::{CoreCipher::RoccaS, limit, register};
+use flexmesh_device::{
+    Schedule,
+    interface::{CardPolicy, CoreCipher::RoccaS, limit, register},
+};
 use flexmesh_emulator::Link;
-use flexmesh_types::Nanos;
+use flexmesh_types::{Bytes, Nanos, Picos};
 
 use crate::host::{Host, Jobs, cores, pool_holds};
 
@@ -106,4 +109,31 @@ fn link_is_the_limit_of_four_large_cores() {
         let share = least / link.cycles_in(host.now() - start) as f64;
         assert!((0.94..1.0).contains(&share), "{share}");
     }
+}
+
+#[test]
+fn full_scheduler_pushes_back_and_loses_nothing_beside_assigned_requests() {
+    let cores = cores(RoccaS, "S,M,L");
+    let (mut host, mut jobs) = (Host::new(&cores), Jobs::new(Cipher::RoccaS, 2));
+    host.leaves_to_card = |job| job.number % 8 != 0;
+    let mut bins = [0; Bytes::RANK_BINS];
+    for policy in (0..).map_while(CardPolicy::from_repr) {
+        let (slots, thresholds) =
+            ((0..).zip(cores.clone()).collect(), vec![Bytes(10), Bytes(1000)]);
+        host.driver.set_schedule(Schedule {
+            policy,
+            slots,
+            thresholds,
+            window: 256,
+            age: Picos(1_000_000),
+        });
+        for (job, ending) in
+            host.serve_all(jobs.mixed(500)).iter().filter(|(job, _)| job.number % 8 != 0)
+        {
+            bins[Bytes(job.message.len() as u64).rank_bin()] += 1;
+            let tier = u8::from(job.message.len() > 10) + u8::from(job.message.len() > 1000);
+            assert!(policy != CardPolicy::SizeSplit || ending.slot == Some(tier));
+        }
+    }
+    assert_eq!(host.driver.counters().unwrap().rank_bins, bins);
 }

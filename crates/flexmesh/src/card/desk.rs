@@ -4,7 +4,9 @@ use std::{collections::VecDeque, sync::Arc, task::Waker};
 
 use flexmesh_device::{Ending, interface::Status};
 
-use super::{Bell, CardTask};
+use flexmesh_types::Nanos;
+
+use super::{Bell, CardTask, Order};
 use crate::{CardStats, Error, Request, Service, engine::Engine};
 
 pub(crate) struct Desk {
@@ -12,10 +14,15 @@ pub(crate) struct Desk {
     pub bell: Arc<Bell>,
     /// Committed to the card, and waiting for room in the driver.
     pub backlog: VecDeque<CardTask>,
+    pub orders: Vec<Order>,
+    /// When the orchestrator wants the card's counts.
+    pub alarm: Option<Nanos>,
+    /// Whether there are requests anywhere in the runtime.
+    pub has_work: bool,
     pub stats: CardStats,
     pub is_drained: bool,
-    /// Each with whether the card had it.
-    ended: Vec<(CardTask, bool)>,
+    /// Each with the slot that had it, if the card did.
+    ended: Vec<(CardTask, Option<u8>)>,
     batch: Vec<Request>,
     wakers: Vec<Waker>,
 }
@@ -26,6 +33,9 @@ impl Desk {
             engine,
             bell,
             backlog: VecDeque::new(),
+            orders: Vec::new(),
+            alarm: None,
+            has_work: false,
             stats: CardStats::default(),
             is_drained: false,
             ended: Vec::new(),
@@ -41,7 +51,7 @@ impl Desk {
             Some(Status::Refused) if task.request.opens() => {}
             _ => task.request.refuse(Error::CardFailed),
         }
-        self.ended.push((task, true));
+        self.ended.push((task, ending.slot.or(Some(0))));
     }
 
     #[inline]
@@ -54,19 +64,24 @@ impl Desk {
         let mut state = self.engine.lock();
         let finish = self.engine.now();
         let mut ended = self.ended.drain(..).peekable();
-        while let Some((CardTask { request, core, committed, .. }, on_card)) = ended.next() {
+        while let Some((CardTask { request, choice, committed }, slot)) = ended.next() {
             self.batch.push(request);
-            let is_alike = |(next, too): &(CardTask, bool)| {
-                (next.core, next.committed, *too) == (core, committed, on_card)
+            let is_alike = |(next, its_slot): &(CardTask, Option<u8>)| {
+                (next.choice, next.committed, *its_slot) == (choice, committed, slot)
             };
             if !ended.peek().is_some_and(is_alike) {
-                let service = Service { core: on_card.then_some(core), start: committed, finish };
-                state.retire(Some(core.into()), &mut self.batch, service, &mut self.wakers);
+                let (scheduled, core) = state.cores.take_back(choice, slot, self.batch.len());
+                let service = Service { core, start: committed, finish };
+                state.retire(scheduled, &mut self.batch, service, &mut self.wakers);
             }
         }
         state.refill(finish);
-        state.exchange_with_card(&mut self.backlog, &self.stats);
-        self.is_drained = state.is_drained();
+        if let Some(card) = &mut state.cores.card {
+            card.hand_over(&mut self.orders, &mut self.backlog);
+            card.stats.clone_from(&self.stats);
+        }
+        (self.alarm, self.has_work, self.is_drained) =
+            (state.alarm(), state.admitted > 0, state.is_drained());
         drop(state);
         self.wakers.drain(..).for_each(Waker::wake);
     }
@@ -75,14 +90,19 @@ impl Desk {
     /// Says whether there were any.
     pub fn serve_without_card(&mut self) -> bool {
         let had_ended = self.has_ended();
+        // With no card to wait for, nor a clock if it was simulated, a change of cores ends at once.
+        if let Some(alarm) = self.alarm.filter(|_| self.has_work && !had_ended) {
+            self.engine.lock().wake_adapter(alarm);
+        }
         self.exchange();
+        self.orders.clear();
         for mut task in self.backlog.drain(..) {
             if !self.engine.settings.cpu_fallback {
                 task.request.refuse(Error::CardFailed);
             }
             self.engine.execute(std::slice::from_mut(&mut task.request));
-            self.ended.push((task, false));
+            self.ended.push((task, None));
         }
-        had_ended || self.has_ended()
+        had_ended || self.has_ended() || (self.has_work && self.alarm.is_some())
     }
 }

@@ -1,6 +1,7 @@
 //! The runtime's side of a card. One thread, or a [`Stepper`], drives all its cores.
 
 mod desk;
+mod end;
 mod pump;
 mod slots;
 mod stepper;
@@ -8,9 +9,10 @@ mod task;
 mod thread;
 
 pub(crate) use desk::Desk;
+pub(crate) use end::{CardEnd, Order, schedule_of};
 pub(crate) use pump::Pump;
 pub(crate) use slots::Slots;
 pub use stepper::Stepper;
-pub(crate) use task::CardTask;
 pub use task::core_cipher;
+pub(crate) use task::{CardTask, Choice};
 pub(crate) use thread::{Bell, spawn};

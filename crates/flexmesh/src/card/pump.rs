@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use flexmesh_device::{Counters, Driver, SlotCounters};
-use flexmesh_types::Nanos;
+use flexmesh_types::{Bytes, Nanos};
 
-use super::{CardTask, Desk};
+use super::{CardTask, Desk, Order};
 
 /// A card that fails this often with no success between is given up. A second wait for a stuck
 /// card is all that the requests behind it should have to sit through.
@@ -21,7 +21,8 @@ pub(crate) struct Pump {
 impl Pump {
     pub fn new(desk: Desk, driver: Driver<CardTask>) -> Self {
         let mut pump = Self { desk, driver, failures_in_a_row: 0, counted: Default::default() };
-        pump.read_counters();
+        // The reset's sweep has kept the cores busy, for no request.
+        pump.count_from_here();
         pump
     }
 
@@ -29,6 +30,9 @@ impl Pump {
     pub fn turn(&mut self) -> bool {
         if self.desk.stats.is_lost {
             return self.desk.serve_without_card();
+        }
+        if self.desk.alarm.is_some_and(|alarm| self.now() >= alarm) {
+            self.tidy();
         }
         let began = Instant::now();
         match self.driver.poll(|task, ending| self.desk.take_back(task, ending)) {
@@ -42,14 +46,16 @@ impl Pump {
         true
     }
 
-    /// Wipes dropped keys and brings the statistics up to date. Says whether the card holds keys.
+    /// Wipes dropped keys, and gives the card's counts to the statistics and the orchestrator. Says
+    /// whether the card holds keys.
     pub fn tidy(&mut self) -> bool {
         if self.desk.stats.is_lost {
             return false;
         }
         let holds_keys = self.driver.wipe_dropped_keys();
-        let busy = self.read_counters();
-        self.desk.engine.lock().cores.add_card_busy(&busy);
+        self.read_counters();
+        let now = self.now();
+        self.desk.engine.lock().wake_adapter(now);
         self.exchange_and_submit();
         holds_keys
     }
@@ -60,6 +66,13 @@ impl Pump {
         self.driver.give_up(|task, ending| self.desk.take_back(task, ending));
         self.desk.stats.is_lost = true;
         self.desk.stats.failure.get_or_insert(cause);
+    }
+
+    /// How long it may wait, up to `at_most`, before the orchestrator wants a turn.
+    #[inline]
+    pub fn until_alarm(&self, at_most: Nanos) -> Nanos {
+        let left = |alarm: Nanos| Nanos(alarm.0.saturating_sub(self.now().0));
+        self.desk.alarm.map_or(at_most, |alarm| left(alarm).min(at_most))
     }
 
     /// Brings the engine's clock up to that of a simulated card.
@@ -82,7 +95,7 @@ impl Pump {
         match self.driver.reset() {
             Ok(()) => {
                 self.desk.stats.resets += 1;
-                self.read_counters();
+                self.count_from_here();
             }
             Err(error) => self.lose(error.to_string()),
         }
@@ -92,8 +105,18 @@ impl Pump {
         self.desk.engine.set_time(self.driver.bus());
         self.desk.stats.key_loads = self.driver.key_loads();
         self.desk.exchange();
+        for order in std::mem::take(&mut self.desk.orders) {
+            match order {
+                Order::Schedule(schedule) => self.driver.set_schedule(schedule),
+                Order::Load(slot, core) => {
+                    if let Err(error) = self.driver.load_core(slot, core) {
+                        return self.lose(error.to_string());
+                    }
+                }
+            }
+        }
         while let Some(task) = self.desk.backlog.pop_front() {
-            let slot = task.slot;
+            let slot = task.slot();
             if let Err(task) = self.driver.submit(task, slot) {
                 self.desk.backlog.push_front(task);
                 break;
@@ -102,10 +125,15 @@ impl Pump {
         self.driver.ring();
     }
 
-    /// How long each slot's core has been busy since the last reading.
-    fn read_counters(&mut self) -> Vec<Nanos> {
+    fn count_from_here(&mut self) {
+        let counters = self.driver.counters().unwrap_or_default();
+        self.counted = (self.now(), counters);
+    }
+
+    /// Tells the engine what the card has counted since the last reading.
+    fn read_counters(&mut self) {
         // The next poll or wait meets a failed bus too.
-        let Ok(counters) = self.driver.counters() else { return Vec::new() };
+        let Ok(counters) = self.driver.counters() else { return };
         let now = self.now();
         let (then, before) = std::mem::replace(&mut self.counted, (now, counters));
         let counters = &self.counted.1;
@@ -114,6 +142,16 @@ impl Pump {
             let busy = new.busy_cycles.saturating_sub(old.busy_cycles).min(cycles);
             Nanos(((now - then).0 as f64 * busy as f64 / cycles as f64) as u64)
         };
-        counters.slots.iter().zip(&before.slots).map(busy).collect()
+        let busy: Vec<_> = counters.slots.iter().zip(&before.slots).map(busy).collect();
+
+        let mut state = self.desk.engine.lock();
+        state.cores.add_card_busy(&busy);
+        state.counted.bytes +=
+            Bytes(counters.scheduled_bytes.0.saturating_sub(before.scheduled_bytes.0));
+        for (sum, (new, old)) in
+            state.counted.rank_bins.iter_mut().zip(counters.rank_bins.iter().zip(before.rank_bins))
+        {
+            *sum += u64::from(new.wrapping_sub(old));
+        }
     }
 }

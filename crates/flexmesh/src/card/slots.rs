@@ -1,26 +1,29 @@
 //! Which of a card's slots the runtime may use, and for what.
 
-use flexmesh_device::{CoreIdentity, CoreSize, interface::CoreCipher};
+use flexmesh_device::{CoreIdentity, CoreSize, Driver, interface::CoreCipher};
 
+use super::CardTask;
 use crate::{CoreKind, SetupError};
 
 #[derive(Clone)]
 pub(crate) struct Slots {
     pub cipher: CoreCipher,
-    all: Vec<Option<CoreIdentity>>,
+    pub has_scheduler: bool,
+    pub can_load_cores: bool,
+    pub all: Vec<Option<CoreIdentity>>,
 }
 
 impl Slots {
     /// Those for `cipher`, or else for that of the first core.
-    pub fn new(
-        all: &[Option<CoreIdentity>],
-        cipher: Option<CoreCipher>,
-    ) -> Result<Self, SetupError> {
+    pub fn new(driver: &Driver<CardTask>, cipher: Option<CoreCipher>) -> Result<Self, SetupError> {
+        let all = driver.slots();
         let usable =
             all.iter().flatten().find(|core| cipher.is_none_or(|cipher| cipher == core.cipher));
         let wanted = || cipher.map_or("core".into(), |cipher| format!("{cipher} core"));
         let cipher = usable.ok_or_else(|| lacks(wanted(), all))?.cipher;
-        Ok(Self { cipher, all: all.into() })
+        let (has_scheduler, can_load_cores) =
+            (driver.has_scheduler(), driver.bus().can_load_cores());
+        Ok(Self { cipher, has_scheduler, can_load_cores, all: all.into() })
     }
 
     /// The kinds of all, smallest first.

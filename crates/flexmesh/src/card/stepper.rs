@@ -21,11 +21,11 @@ impl Stepper {
         while pause(pump, until) && !pump.turn() {}
     }
 
-    /// Runs the card until that time, and only then collects what has ended, as a busy host would.
+    /// Runs the card until that time or the orchestrator's next turn, and only then collects what has ended, as a busy host would.
     pub fn run_unattended(&mut self, until: Nanos) {
         let Some(pump) = &mut self.0 else { return };
         pump.turn();
-        while pause(pump, until) {}
+        while pause(pump, until) && pump.until_alarm(until) > Nanos(0) {}
         pump.turn();
     }
 }
@@ -33,7 +33,7 @@ impl Stepper {
 /// Says whether there was any time left.
 fn pause(pump: &mut Pump, until: Nanos) -> bool {
     let left = Nanos(until.0.saturating_sub(pump.desk.engine.now().0));
-    pump.driver.pause(left);
+    pump.driver.pause(pump.until_alarm(left));
     pump.now();
     left > Nanos(0)
 }

@@ -7,10 +7,26 @@ use crate::{Cipher, Request, request::SharedKey};
 
 pub(crate) struct CardTask {
     pub request: Request,
-    /// Its core's place in the scheduler's list.
-    pub core: u16,
-    pub slot: u8,
+    pub choice: Choice,
     pub committed: Nanos,
+}
+
+/// Who chooses the core.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Choice {
+    /// `core` is its place in the scheduler's list.
+    Host { core: u16, slot: u8 },
+    /// `epoch` says under which schedule the request was left to the card.
+    Card { epoch: u32 },
+}
+
+impl CardTask {
+    pub fn slot(&self) -> Option<u8> {
+        match self.choice {
+            Choice::Host { slot, .. } => Some(slot),
+            Choice::Card { .. } => None,
+        }
+    }
 }
 
 /// The cipher of the cores that can run `cipher`, if there are any.

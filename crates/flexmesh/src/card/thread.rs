@@ -96,19 +96,27 @@ fn serve(pump: &mut Pump) {
         } else if pump.turn() {
             (moved, is_tidy) = (Instant::now(), false);
         } else if pump.driver.outstanding() == 0 {
-            if moved.elapsed() < SPIN {
+            let has_alarm = pump.desk.alarm.is_some();
+            let until_tidying =
+                Nanos(TIDY_EVERY.saturating_sub(tidied.elapsed()).as_nanos() as u64);
+            if is_simulated && has_alarm && pump.desk.has_work {
+                pump.driver.pause(pump.until_alarm(Nanos(u64::MAX)));
+            } else if moved.elapsed() < SPIN {
                 thread::yield_now();
+            } else if has_alarm && !is_simulated {
+                thread::park_timeout(Duration::from_nanos(pump.until_alarm(until_tidying).0));
+                is_tidy = false;
             } else if is_tidy && !holds_keys {
                 thread::park();
             } else {
-                thread::park_timeout(TIDY_EVERY.saturating_sub(tidied.elapsed()));
+                thread::park_timeout(Duration::from_nanos(until_tidying.0));
             }
         } else if is_simulated || moved.elapsed() < SPIN {
             pump.driver.pause(STRIDE);
         } else {
             pump.desk.bell.awaits_interrupt.store(true, SeqCst);
             if !pump.desk.bell.is_rung() {
-                pump.driver.wait(Nanos(TIDY_EVERY.as_nanos() as u64));
+                pump.driver.wait(pump.until_alarm(Nanos(TIDY_EVERY.as_nanos() as u64)));
             }
             pump.desk.bell.awaits_interrupt.store(false, SeqCst);
         }

@@ -1,13 +1,14 @@
 //! Where a request goes once the scheduler has chosen its core.
 
-use std::{collections::VecDeque, io, mem, sync::Arc};
+use std::{io, mem};
 
+use flexmesh_device::CoreIdentity;
 use flexmesh_types::Nanos;
 
 use super::worker::Doorbell;
 use crate::{
-    CardStats, CoreKind, CoreStats, Request, SetupError,
-    card::{Bell, CardTask, Slots},
+    CoreKind, CoreStats, Request, SetupError,
+    card::{CardEnd, Choice, Order},
 };
 
 /// A core's place in the list, or `None` for the spare worker, which serves what a card cannot.
@@ -25,6 +26,8 @@ pub(crate) struct Cores {
 struct Place {
     /// Its slot, while it is a core of the card.
     slot: Option<u8>,
+    /// The orchestrator may have taken it out of service.
+    is_serving: bool,
     /// Started when the place first holds a CPU core.
     worker: Option<Worker>,
     stats: CoreStats,
@@ -37,21 +40,9 @@ struct Worker {
     doorbell: Doorbell,
 }
 
-pub(crate) struct CardEnd {
-    pub slots: Slots,
-    pub stats: CardStats,
-    inbox: VecDeque<CardTask>,
-    bell: Arc<Bell>,
-}
-
-impl CardEnd {
-    pub fn new(slots: Slots, bell: Arc<Bell>) -> Self {
-        Self { slots, stats: CardStats::default(), inbox: VecDeque::new(), bell }
-    }
-
-    pub fn take_inbox(&mut self, into: &mut VecDeque<CardTask>) {
-        into.append(&mut self.inbox);
-        self.bell.silence();
+impl Place {
+    fn new(kind: CoreKind) -> Self {
+        Self { slot: None, is_serving: false, worker: None, stats: CoreStats::new(kind) }
     }
 }
 
@@ -85,7 +76,7 @@ impl Cores {
         }
         let prepare = |(core, &kind): (usize, &CoreKind)| {
             if core == self.places.len() {
-                self.places.push(Place { slot: None, worker: None, stats: CoreStats::new(kind) });
+                self.places.push(Place::new(kind));
             }
             if let Some(size) = kind.on_card() {
                 let earlier = kinds[..core].iter().filter(|&&other| other == kind).count();
@@ -102,9 +93,69 @@ impl Cores {
 
     pub fn list(&mut self, kinds: &[CoreKind], slots: Vec<Option<u8>>) {
         for ((place, &kind), slot) in self.places.iter_mut().zip(kinds).zip(slots) {
-            (place.stats.kind, place.slot) = (kind, slot);
+            (place.stats.kind, place.slot, place.is_serving) = (kind, slot, true);
         }
         self.listed = kinds.len();
+    }
+
+    /// How many places there can be, if the card can load cores.
+    pub fn room_for_loads(&self) -> Option<usize> {
+        let slots = &self.card.as_ref().filter(|card| card.slots.can_load_cores)?.slots;
+        Some(self.listed + slots.all.iter().filter(|core| core.is_none()).count())
+    }
+
+    /// Gives a place a kind of core, which may be out of service, or none. A card loads it if need be.
+    pub fn hold(&mut self, number: usize, held: Option<(CoreKind, bool)>) {
+        if number >= self.listed {
+            let (Some((kind, _)), Some(card)) = (held, &self.card) else { return };
+            let is_taken =
+                |slot| self.places[..number].iter().any(|place| place.slot == Some(slot));
+            let free =
+                (0..).zip(&card.slots.all).find(|&(slot, core)| core.is_none() && !is_taken(slot));
+            let slot = free.map(|(slot, _)| slot);
+            self.places.resize_with(self.places.len().max(number + 1), || Place::new(kind));
+            (self.places[number].slot, self.listed) = (slot, number + 1);
+        }
+        let place = &mut self.places[number];
+        (place.stats.kind, place.is_serving) = held.unwrap_or((place.stats.kind, false));
+        if let Some((slot, card)) = place.slot.zip(self.card.as_mut()) {
+            let size = held.and_then(|(kind, _)| kind.on_card());
+            let core = size.map(|size| CoreIdentity { cipher: card.slots.cipher, size });
+            if mem::replace(&mut card.slots.all[usize::from(slot)], core) != core {
+                card.order(Order::Load(slot, core));
+            }
+        }
+    }
+
+    /// The kind at each place that takes requests.
+    pub fn serving(&self) -> impl Iterator<Item = Option<CoreKind>> {
+        self.places[..self.listed].iter().map(|place| place.is_serving.then_some(place.stats.kind))
+    }
+
+    pub fn serving_slots(&self) -> Vec<(u8, CoreIdentity)> {
+        let held = |slot: u8| Some((slot, self.card.as_ref()?.slots.all[usize::from(slot)]?));
+        let serving = self.places[..self.listed].iter().filter(|place| place.is_serving);
+        serving.filter_map(|place| held(place.slot?)).collect()
+    }
+
+    /// Takes back requests from the card's `slot`, or from none. Gives the place that the host's
+    /// scheduler committed them to, and the one that served them.
+    #[inline]
+    pub fn take_back(
+        &mut self,
+        choice: Choice,
+        slot: Option<u8>,
+        count: usize,
+    ) -> (WorkerId, Option<u16>) {
+        match choice {
+            Choice::Host { core, .. } => (Some(core.into()), slot.and(Some(core))),
+            Choice::Card { epoch } => {
+                self.card.iter_mut().for_each(|card| card.take_back_unassigned(epoch, count));
+                // Its core may have left the list since.
+                let place = self.places.iter().position(|place| place.slot == slot).unwrap_or(0);
+                (None, slot.and(Some(place as u16)))
+            }
+        }
     }
 
     /// Whether the cores can serve it. Beside a card, all serve only what the card does.
@@ -119,10 +170,7 @@ impl Cores {
             && let Some(slot) = self.places[core].slot
             && let Some(card) = &mut self.card
         {
-            if card.inbox.is_empty() {
-                card.bell.ring();
-            }
-            card.inbox.push_back(CardTask { request, core: core as u16, slot, committed: now });
+            card.give(request, Choice::Host { core: core as u16, slot }, now);
         } else {
             self.worker(core).give(request);
         }

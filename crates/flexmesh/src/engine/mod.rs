@@ -1,6 +1,8 @@
 //! Drives the scheduler in real time. There is no scheduling thread: submitters and workers each
 //! take one lock once a batch, tell the [`State`] what happened, and leave.
 
+mod adapter;
+mod arranging;
 mod cores;
 mod finished;
 mod guarded;
@@ -20,7 +22,6 @@ use std::{
     time::Instant,
 };
 
-pub(crate) use cores::CardEnd;
 pub(crate) use finished::Finished;
 use flexmesh_device::Bus;
 use flexmesh_scheduler::{Policy, PolicyName};
@@ -30,7 +31,7 @@ use state::State;
 use tokio::sync::watch;
 pub(crate) use worker::SPIN;
 
-use crate::{Builder, CoreKind, Error, Request, Service, SetupError, Stats};
+use crate::{Builder, CoreKind, Error, Request, Scheduling, Service, SetupError, Stats};
 
 /// Outlasts a usual turn under the lock, which is far shorter than a sleep and a wake-up.
 const LOCK_SPINS: usize = 400;
@@ -38,18 +39,13 @@ const LOCK_SPINS: usize = 400;
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
     pub depth: Option<usize>,
+    pub scheduling: Option<Scheduling>,
     pub capacity: usize,
     pub inline_limit: Picos,
     pub crossover: Bytes,
     pub cpu_fallback: bool,
     /// What a CPU does with a batch.
     pub execute: fn(&mut [Request]),
-}
-
-impl Settings {
-    fn depth_of(&self, kind: CoreKind) -> usize {
-        self.depth.unwrap_or(kind.default_depth())
-    }
 }
 
 pub(crate) fn run_ciphers(batch: &mut [Request]) {
@@ -90,7 +86,7 @@ pub(crate) struct Engine {
 impl Engine {
     /// An engine without cores, to be reconfigured.
     pub fn new(settings: Settings, simulated: Option<Nanos>) -> Self {
-        let state = Mutex::new(State::new(settings.capacity));
+        let state = Mutex::new(State::new(settings));
         Self {
             settings,
             started: Instant::now(),
@@ -182,7 +178,7 @@ impl Engine {
         let (name, policy) = (policy.name(), guarded::against_panics(policy));
         let spawn = |core| worker::spawn(self.clone(), core);
         let mut state = self.lock();
-        state.reconfigure(policy, cores, &self.settings, spawn, self.now())?;
+        state.reconfigure(policy, cores, spawn, self.now())?;
         self.allows_bypass.store(name == PolicyName::Match, Ordering::Relaxed);
         drop(state);
         tracing::info!(policy = %name, ?cores, "configured");

@@ -1,42 +1,50 @@
 //! All that the engine's lock guards.
 
-use std::{collections::VecDeque, io, task::Waker};
+use std::task::Waker;
 
+use flexmesh_model::Observation;
 use flexmesh_scheduler::{Core, Dispatch, Policy, Scheduler};
 use flexmesh_types::{Nanos, Picos};
 
 use super::{
     Settings,
+    adapter::Adapter,
     cores::{Cores, WorkerId},
     ports::Ports,
-    worker::Doorbell,
 };
-use crate::{
-    CardStats, CoreKind, CoreStats, Error, Request, Service, SetupError, Stats, card::CardTask,
-    request::Particulars,
-};
+use crate::{CoreStats, Error, Request, Scheduling, Service, Stats, request::Particulars};
 
 const DAY: Nanos = Nanos(86_400_000_000_000);
 
 /// Aligned, so that those who spin on the lock do not take cache lines from its holder.
 #[repr(align(128))]
 pub(crate) struct State {
-    scheduler: Scheduler<Request>,
+    pub(super) settings: Settings,
+    pub(super) scheduler: Scheduler<Request>,
+    pub(super) policy: Policy,
+    pub(super) scheduling: Scheduling,
+    pub(super) adapter: Option<Box<Adapter>>,
+    /// What has reached a scheduler, the host's or the card's, for the orchestrator.
+    pub counted: Observation,
     /// Where the scheduler's clock starts. That clock ends after 213 days, so it is set back.
     epoch: Nanos,
     latest: Nanos,
     pub cores: Cores,
     pub ports: Ports,
-    /// Tasks in the scheduler or on a core. While it is below `capacity`, none is held back.
-    admitted: usize,
-    capacity: usize,
-    is_closed: bool,
+    /// Tasks in the scheduler or on a core. While it is below the capacity, none is held back.
+    pub admitted: usize,
+    pub(super) is_closed: bool,
     totals: Stats,
 }
 
 impl State {
-    pub fn new(capacity: usize) -> Self {
+    pub fn new(settings: Settings) -> Self {
         Self {
+            settings,
+            policy: Policy::Fifo,
+            scheduling: Scheduling::Host,
+            adapter: None,
+            counted: Observation::default(),
             scheduler: Scheduler::new(Policy::Fifo, &[Core::of_kind(0)])
                 .expect("one core is valid"),
             epoch: Nanos(0),
@@ -44,7 +52,6 @@ impl State {
             cores: Cores::default(),
             ports: Ports::default(),
             admitted: 0,
-            capacity,
             is_closed: false,
             totals: Stats::default(),
         }
@@ -59,8 +66,9 @@ impl State {
             return self.refuse(requests.collect(), now);
         }
         let time = self.scheduler_time(now);
+        self.adapt_without_card();
         for request in requests {
-            if self.admitted < self.capacity {
+            if self.admitted < self.settings.capacity {
                 self.admit(request, time);
             } else {
                 self.ports.hold_back(request);
@@ -110,22 +118,16 @@ impl State {
     /// The second half: gives the room that has come free to those who wait.
     pub fn refill(&mut self, now: Nanos) {
         let time = self.scheduler_time(now);
-        while self.admitted < self.capacity
+        while self.admitted < self.settings.capacity
             && let Some(request) = self.ports.next_held_back()
         {
             self.admit(request, time);
         }
         self.dispatch(time);
+        self.adapt_without_card();
+        self.end_drains(self.latest);
         if self.is_drained() {
             self.cores.ring_all();
-        }
-    }
-
-    /// Gives the card's driver what has been committed to it, and takes its news.
-    pub fn exchange_with_card(&mut self, backlog: &mut VecDeque<CardTask>, stats: &CardStats) {
-        if let Some(card) = &mut self.cores.card {
-            card.take_inbox(backlog);
-            card.stats.clone_from(stats);
         }
     }
 
@@ -143,26 +145,6 @@ impl State {
         }
     }
 
-    pub fn reconfigure(
-        &mut self,
-        policy: Policy,
-        kinds: &[CoreKind],
-        settings: &Settings,
-        spawn: impl Fn(WorkerId) -> io::Result<Doorbell>,
-        now: Nanos,
-    ) -> Result<(), SetupError> {
-        if self.is_closed {
-            return Err(SetupError::ShutDown);
-        }
-        let slots = self.cores.prepare(kinds, spawn)?;
-        let core = |&kind: &CoreKind| Core { kind: kind as usize, depth: settings.depth_of(kind) };
-        self.scheduler.reconfigure(policy, &kinds.iter().map(core).collect::<Vec<_>>())?;
-        self.cores.list(kinds, slots);
-        let time = self.scheduler_time(now);
-        self.dispatch(time);
-        Ok(())
-    }
-
     pub fn close(&mut self) {
         self.is_closed = true;
         self.cores.ring_all();
@@ -178,7 +160,9 @@ impl State {
         Stats {
             uptime,
             held_back: self.ports.held_back(),
-            waiting: self.scheduler.waiting(),
+            waiting: self.scheduler.waiting()
+                + self.cores.card.as_ref().map_or(0, |card| card.unassigned),
+            scheduling: self.scheduling,
             cores: self.cores.stats().enumerate().map(core).collect(),
             card: self.cores.card.as_ref().map(|card| card.stats.clone()),
             ..self.totals.clone()
@@ -202,21 +186,35 @@ impl State {
         self.admitted += 1;
         let Particulars { stamp, size, flow, .. } = *request.particulars();
         self.ports.refer_to(stamp.port);
-        if self.cores.can_serve(&request) {
-            self.scheduler.arrive(time, size, flow, request);
-        } else {
+        if !self.cores.can_serve(&request) {
             self.cores.give(None, request, self.latest);
+        } else if let Some(card) = self.cores.card.as_mut().filter(|card| card.is_scheduling) {
+            card.give_unassigned(request, self.latest);
+        } else {
+            if self.adapter.is_some() {
+                self.counted.rank_bins[size.rank_bin()] += 1;
+                self.counted.bytes += size;
+            }
+            self.scheduler.arrive(time, size, flow, request);
         }
     }
 
-    fn dispatch(&mut self, time: Picos) {
+    /// There is no timer: with no requests there is nothing to adapt to. A card's thread has one.
+    #[inline]
+    fn adapt_without_card(&mut self) {
+        if self.cores.card.is_none() {
+            self.wake_adapter(self.latest);
+        }
+    }
+
+    pub(super) fn dispatch(&mut self, time: Picos) {
         self.scheduler.dispatch(time, |Dispatch { core, payload, .. }| {
             self.cores.give(Some(core), payload, self.latest);
         });
     }
 
     /// Threads read the clock before they get the lock, so `now` may be a little behind.
-    fn scheduler_time(&mut self, now: Nanos) -> Picos {
+    pub(super) fn scheduler_time(&mut self, now: Nanos) -> Picos {
         self.latest = self.latest.max(now);
         if self.latest - self.epoch > DAY && self.scheduler.waiting() == 0 {
             self.epoch = self.latest;

@@ -1,5 +1,6 @@
 //! The public API on an emulated card, against the same API on the CPU.
 
+mod adapting;
 mod failures;
 mod serving;
 

@@ -1,5 +1,6 @@
 use flexmesh::{
-    Backend, Bytes, Cipher, CoreKind, CoreKind::*, Error, Nanos, Order, Policy, Runtime, SetupError,
+    Backend, Bytes, Cipher, CoreKind, CoreKind::*, Error, Nanos, Order, Policy, Runtime,
+    Scheduling, SetupError,
 };
 use futures_util::FutureExt;
 
@@ -7,7 +8,12 @@ use crate::{KEY, message, mixed_sizes, on_rtl, seal_all};
 
 #[tokio::test(start_paused = true)]
 async fn every_policy_gets_all_requests_through_the_card() {
-    let runtime = on_rtl().build().unwrap();
+    through_every_policy(Scheduling::Host).await;
+    through_every_policy(Scheduling::Card).await;
+}
+
+async fn through_every_policy(scheduling: Scheduling) {
+    let runtime = on_rtl().scheduling(scheduling).build().unwrap();
     let channel = runtime.channel(Cipher::RoccaS, &KEY).unwrap();
     let thresholds = || vec![Bytes(500)];
     for policy in [

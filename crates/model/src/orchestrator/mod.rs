@@ -138,6 +138,13 @@ impl Orchestrator {
         self.proceed(now, Vec::new())
     }
 
+    /// Sets its clock back, for a run that outlasts [`Picos`].
+    pub fn set_back(&mut self, time: Picos) {
+        for at in [Some(&mut self.looked.0), self.loaded_at.as_mut()].into_iter().flatten() {
+            *at = Picos(at.0.saturating_sub(time.0));
+        }
+    }
+
     /// What each slot holds.
     pub fn slots(&self) -> &[Slot] {
         &self.slots
@@ -149,7 +156,7 @@ impl Orchestrator {
     }
 
     /// Whether it will do nothing more while the counts stay as `seen`, so that waking it can wait.
-    pub(crate) fn is_at_rest(&self, seen: &Observation) -> bool {
+    pub fn is_at_rest(&self, seen: &Observation) -> bool {
         *seen == self.looked.1 && self.target.is_idle() && !self.is_switching()
     }
 

@@ -7,10 +7,9 @@ mod sender;
 use std::thread;
 
 use anyhow::ensure;
-use flexmesh::{CoreKind, Runtime};
+use flexmesh::{Card, CoreKind, Runtime, Scheduling, Stage};
 use flexmesh_device::interface::limit;
-use flexmesh_histogram::Sizes;
-use flexmesh_model::{CoreSet, Profile, Recorder, Sink, SinkThread};
+use flexmesh_model::{CoreSet, Metrics, Recorder, Sink, SinkThread};
 use flexmesh_trace::{Survey, Workload};
 use flexmesh_types::{BitRate, Bytes, Nanos, Picos};
 use itertools::Itertools;
@@ -18,8 +17,9 @@ use itertools::Itertools;
 use self::{feed::Feed, payloads::Payloads, sender::Sender};
 use super::{
     Args,
+    adaptive::Adapted,
     log::Log,
-    report::{InNanos, OnCard, RealTime, Run},
+    report::{InNanos, OnCard, Outcome, RealTime, Run},
 };
 use crate::{
     area,
@@ -36,11 +36,15 @@ pub fn replay(
     backend: RealBackend,
     workload: &mut Workload,
     log: Option<&mut Log>,
-) -> anyhow::Result<Run> {
+) -> anyhow::Result<Outcome> {
     if args.profile.is_some() {
         return Err(wrong_usage(format!("the {backend} back end does not use --profile; drop it")));
     }
-    let target = args.card.target(backend, args.cipher.as_deref(), &args.cores)?;
+    let mut target = args.card.target(backend, args.cipher.as_deref(), &args.cores)?;
+    let adaptation = args.adaptive.settings();
+    if let Some(Card::Reconfigurable { slots, .. }) = adaptation.map(|settings| settings.card) {
+        target.slots = slots;
+    }
     let survey = workload.survey()?.clone();
     refuse_impossible(args, &target, &survey)?;
     let is_mixed =
@@ -48,7 +52,8 @@ pub fn replay(
     let crossover = crossover(args, &target, is_mixed)?;
 
     // Without --cores the library runs as it comes, and the sender serves cheap requests itself.
-    let sender_is_core = backend == RealBackend::Cpu && target.cores.is_empty();
+    let sender_is_core =
+        backend == RealBackend::Cpu && target.cores.is_empty() && adaptation.is_none();
     let mut builder = Runtime::builder().crossover(crossover.unwrap_or_default());
     if !sender_is_core {
         builder = builder.inline_limit(Picos(0));
@@ -56,11 +61,20 @@ pub fn replay(
     if let Some(depth) = args.depth {
         builder = builder.depth(depth.get());
     }
+    if let Some(scheduling) = args.schedule {
+        builder = builder.scheduling(scheduling);
+    }
     let mut session = target.start_with(builder)?;
     let cores = session.cores();
-    let policy = args.policy.build(|| balanced_thresholds(&target, &cores, &survey.sizes))?;
+    let profile = session.runtime.profile(target.cipher);
+    let names = cores.iter().map(CoreKind::to_string).collect_vec();
+    let balanced = || Ok(CoreSet::new(&profile, &names)?.balanced_thresholds(&survey.sizes));
+    let policy = args.policy.build(balanced)?;
     session.runtime.reconfigure(policy.clone(), &cores).map_err(wrong_usage)?;
-    let depth = args.depth.map_or(cores[cores.len() - 1].default_depth(), usize::from);
+    let schedule = session.runtime.stats().scheduling;
+    let usual_depth =
+        if schedule == Scheduling::Card { 1 } else { cores[cores.len() - 1].default_depth() };
+    let depth = args.depth.map_or(usual_depth, usize::from);
     let cores = [vec![CoreKind::Cpu; sender_is_core.into()], cores].concat();
     if survey.span > LONG && target.link.is_none() {
         let span = survey.span;
@@ -72,12 +86,19 @@ pub fn replay(
 
     let mut payloads = Payloads::new(&session.runtime, target.cipher, survey.sizes.requests())?;
     let feed = Feed::preloaded(workload)?;
+    let adapt = |settings| session.runtime.adapt(settings, &profile).map_err(wrong_usage);
+    let adaptation = adaptation.map(adapt).transpose()?;
+    let places = match adaptation.map(|settings| settings.card) {
+        Some(Card::Reconfigurable { slots, .. }) => slots,
+        _ => cores.len(),
+    };
     let (pace, mut metrics) = thread::scope(|scope| {
-        let mut sink = SinkThread::spawn(scope, Recorder::new(cores.len(), log));
+        let mut sink = SinkThread::spawn(scope, Recorder::new(places, log));
         let pace =
             Sender::new(&mut session, sender_is_core, &mut payloads, &mut sink).send(feed)?;
         anyhow::Ok((pace, sink.into_metrics()))
     })?;
+    let stages = within_run(session.runtime.stages(), pace.origin, &metrics);
     let stats = session.close();
     let (checked, wrong) = payloads.check_samples();
 
@@ -88,16 +109,23 @@ pub fn replay(
         core.busy = busy.min(metrics.last_finish);
     }
     let busiest = metrics.cores.iter().map(|core| core.busy).fold(pace.busy, Picos::max);
-    let luts: u32 = cores
-        .iter()
-        .map(|&kind| area::luts(target.cipher, kind))
-        .process_results(|luts| luts.sum())?;
-    Ok(Run {
+    let adaptive = adaptation.map(|settings| {
+        Adapted::new(settings, &stages, &profile, (&metrics, CoreKind::Large.default_depth()))
+    });
+    let area_in = |stage: &Stage| {
+        let kinds =
+            stage.slots.iter().filter_map(|slot| profile.kinds[slot.kind()?].name.parse().ok());
+        area::of(target.cipher, &kinds.collect_vec()).ok().map(|(area, _)| area)
+    };
+    let (area, area_unit) = area::of(target.cipher, &cores)?;
+    let mean_area =
+        Stage::mean(&stages, metrics.last_finish, area_in).filter(|_| adaptive.is_some());
+    let run = Run {
         profile: if target.link.is_some() { "simulated" } else { "measured" }.into(),
         cipher: target.cipher.to_string(),
         cores: cores.iter().map(CoreKind::to_string).collect(),
-        area: if luts > 0 { luts.into() } else { cores.len() as f64 },
-        area_unit: if luts > 0 { area::UNIT } else { "thread" }.into(),
+        area: mean_area.unwrap_or(area),
+        area_unit: area_unit.into(),
         watts: None,
         capacity: BitRate::of(metrics.bytes, busiest.seconds()),
         policy,
@@ -112,12 +140,14 @@ pub fn replay(
             card: stats.card.map(|card| OnCard {
                 device: target.device,
                 link: target.link,
+                schedule,
                 key_loads: card.key_loads,
                 crossover_bytes: crossover,
             }),
         }),
         metrics,
-    })
+    };
+    Ok(Outcome { run, modelled: None, adaptive })
 }
 
 fn refuse_impossible(args: &Args, target: &Target, survey: &Survey) -> anyhow::Result<()> {
@@ -155,30 +185,10 @@ fn crossover(args: &Args, target: &Target, is_mixed: bool) -> anyhow::Result<Opt
     }
 }
 
-/// By a quick measurement of the CPU, and the built-in profile of a card's cores.
-fn balanced_thresholds(
-    target: &Target,
-    cores: &[CoreKind],
-    sizes: &Sizes,
-) -> anyhow::Result<Vec<Bytes>> {
-    if cores.iter().all_equal() {
-        return Ok(Vec::new());
-    }
-    let on_card =
-        flexmesh::core_cipher(target.cipher).filter(|_| target.backend != RealBackend::Cpu);
-    let card =
-        on_card.map(|cipher| Profile::built_in("flexmesh", &cipher.to_string())).transpose()?;
-    let profile = match card {
-        Some(card) if cores[0].on_card().is_some() => card,
-        _ => {
-            let mut cpu = profile::cpu::measure(target.cipher)?;
-            cpu.cores.push(cpu.cores[0].clone());
-            cpu.cores[1].name = CoreKind::CpuBulk.to_string();
-            let mut profile = Profile::parse("measured", &cpu.to_profile())?;
-            profile.kinds.extend(card.into_iter().flat_map(|card| card.kinds));
-            profile
-        }
-    };
-    let names = cores.iter().map(CoreKind::to_string).collect_vec();
-    Ok(CoreSet::new(&profile, &names).map_err(wrong_usage)?.balanced_thresholds(sizes))
+/// Has the stages count from the first arrival, and drops those after the last finish.
+fn within_run(mut stages: Vec<Stage>, origin: Nanos, metrics: &Metrics) -> Vec<Stage> {
+    let origin = origin.to_picos().unwrap_or_default();
+    stages.iter_mut().for_each(|stage| stage.start = stage.start.max(origin) - origin);
+    stages.truncate(stages.partition_point(|stage| stage.start < metrics.last_finish).max(1));
+    stages
 }

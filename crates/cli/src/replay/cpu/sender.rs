@@ -18,6 +18,8 @@ const LATE: Picos = Picos(100_000_000);
 /// How the sending went.
 #[derive(Default)]
 pub struct Pace {
+    /// The runtime's time at the first arrival.
+    pub origin: Nanos,
     pub failed: u64,
     pub late: u64,
     pub longest_lag: Picos,
@@ -42,7 +44,6 @@ pub struct Sender<'a, S> {
     in_flight: Slab<Job>,
     bytes_in_flight: Bytes,
     sent: u64,
-    origin: Nanos,
     pace: Pace,
 }
 
@@ -68,14 +69,13 @@ impl<'a, S: Sink> Sender<'a, S> {
             in_flight: Slab::new(),
             bytes_in_flight: Bytes(0),
             sent: 0,
-            origin: Nanos(0),
             pace: Pace::default(),
         }
     }
 
     /// Stops at once if the card fails.
     pub fn send(mut self, mut feed: Feed) -> anyhow::Result<Pace> {
-        self.origin = self.runtime.now();
+        self.pace.origin = self.runtime.now();
         loop {
             let now = self.since_origin(self.runtime.now());
             if self.submit_due(&mut feed, now)? + self.collect()? > 0 {
@@ -83,7 +83,7 @@ impl<'a, S: Sink> Sender<'a, S> {
                 continue;
             }
             match feed.peek()?.filter(|_| self.has_room()) {
-                Some(next) => self.session.pass_time(&self.queue, self.origin + next.arrival),
+                Some(next) => self.session.pass_time(&self.queue, self.pace.origin + next.arrival),
                 None if self.queue.outstanding() == 0 => break,
                 None if self.has_card => self.session.wait(&mut self.queue, &mut self.done),
                 None => std::thread::yield_now(),
@@ -152,7 +152,7 @@ impl<'a, S: Sink> Sender<'a, S> {
 
     #[inline]
     fn since_origin(&self, time: Nanos) -> Picos {
-        picos(time - self.origin)
+        picos(time - self.pace.origin)
     }
 }
 
