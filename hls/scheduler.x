@@ -1,6 +1,6 @@
 // The six policies of docs/scheduling.md over 256 waiting requests.
 //
-// Requests stand in the order of their arrival, and each bit of their ranks and queues is a set of
+// Requests stand in the order of their arrival, and each bit of their tiers and marks is a set of
 // places. So the least rank is found by narrowing a set once for each bit, and ties go to the
 // lowest place, with no comparator. A decision takes two cycles.
 //
@@ -20,6 +20,8 @@ type Queue = u4;
 // A kind of core's place among those in use, smallest first.
 type Tier = u2;
 type Rank = u5;
+// What a choice narrows by: a request's slot under round-robin, and otherwise its rank.
+type Mark = u5;
 
 enum Policy : u3 {
     ROUND_ROBIN = 0,
@@ -68,14 +70,14 @@ pub struct Response {
 }
 
 // A decision between its two cycles.
-struct Choice { is_open: bool, slot: Slot, queue: Queue, by_rank: bool, smallest: bool, among: Set }
+struct Choice { is_open: bool, slot: Slot, queue: Queue, narrows: bool, wanted: Mark, among: Set }
 
 struct Registers {
     waiting: Set,
     // Under `priority`, the first `window` of each queue. Otherwise all.
     in_window: Set,
-    ranks: Set[5],
-    queues: Set[4],
+    marks: Set[5],
+    tiers: Set[2],
     lengths: u9[16],
     // How many of the latest places are not yet eligible.
     young: u9,
@@ -112,16 +114,15 @@ fn rank_of(size: Size) -> Rank {
     }(Rank:0)
 }
 
-fn members(r: Registers, queue: Queue) -> Set {
-    for (bit, set) in u32:0..u32:4 {
-        set & places::with_bit(r.queues[bit], queue[bit+:u1])
-    }(r.waiting)
+fn in_tier(r: Registers, tier: Tier) -> Set {
+    r.waiting & places::with_bit(r.tiers[0], tier[0:1]) & places::with_bit(r.tiers[1], tier[1:2])
 }
 
-// A higher rank is a smaller size.
+// Keeps those whose marks agree longest with the wanted one, from the top bit down.
 fn narrow<FROM: u32, BITS: u32>(r: Registers, choice: Choice) -> Set {
     for (step, set) in u32:0..BITS {
-        places::prefer(set, places::with_bit(r.ranks[FROM - step], choice.smallest), choice.by_rank)
+        let agreeing = places::with_bit(r.marks[FROM - step], choice.wanted[FROM - step+:u1]);
+        places::prefer(set, agreeing, choice.narrows)
     }(choice.among)
 }
 
@@ -140,21 +141,25 @@ fn open_choice(r: Registers, settings: Settings, idle: Slots) -> Choice {
     let slot = !places::lowest(rev(if steals { idle } else { idle & has_own }));
 
     let head = places::oldest(r.waiting);
-    let head_queue = places::contains(r.queues[1], head) ++ places::contains(r.queues[0], head);
+    let head_queue = places::contains(r.tiers[1], head) ++ places::contains(r.tiers[0], head);
     let queue = if steals { head_queue as Queue } else { own_queue(settings, slot) };
 
     let is_priority = policy == Policy::PRIORITY;
     let end = if is_priority { u10:256 - r.young as u10 } else { head as u10 + settings.window as u10 };
     let competing = places::below(end) & r.in_window;
     let is_match = policy == Policy::MATCH && (tiers & (tiers - u4:1)) != u4:0;
-    let by_rank = !steals && (is_priority || is_match) && (members(r, queue) & competing) != Set:0;
+    let in_turn = policy == Policy::ROUND_ROBIN;
+    let members = in_tier(r, logic::gate(!in_turn, queue[:2]));
+    let by_rank = !steals && (is_priority || is_match) && (members & competing) != Set:0;
+    // A higher rank is a smaller size.
+    let wants_smallest = is_match && tiers >> tier_of(settings, slot) > u4:1;
     let choice = Choice {
         is_open: idle != Slots:0 && (!steals || may_steal),
         slot,
         queue,
-        by_rank,
-        smallest: is_match && tiers >> tier_of(settings, slot) > u4:1,
-        among: members(r, queue) & if by_rank { competing } else { !Set:0 },
+        narrows: by_rank || in_turn,
+        wanted: if in_turn { slot as Mark } else { logic::gate(wants_smallest, Mark:31) },
+        among: members & if by_rank { competing } else { !Set:0 },
     };
     Choice { among: narrow<u32:4, u32:2>(r, choice), ..choice }
 }
@@ -162,9 +167,7 @@ fn open_choice(r: Registers, settings: Settings, idle: Slots) -> Choice {
 // The second cycle: the winner leaves, and the next of its queue enters the window.
 fn close_choice(r: Registers) -> (Registers, places::Place) {
     let winner = places::oldest(narrow<u32:2, u32:3>(r, r.choice));
-    // Under `priority` a queue is a tier, and has two bits.
-    let behind = r.waiting & !r.in_window & places::with_bit(r.queues[0], r.choice.queue[0:1]) &
-                 places::with_bit(r.queues[1], r.choice.queue[1:2]);
+    let behind = in_tier(r, r.choice.queue[:2]) & !r.in_window;
     let next = Registers {
         waiting: r.waiting & if r.choice.is_open { !places::only(winner) } else { !Set:0 },
         in_window: r.in_window | logic::gate(r.choice.is_open, places::only_oldest(behind)),
@@ -194,7 +197,9 @@ fn is_old(command: Command, arrival: Time) -> bool { command.now - arrival >= co
 
 // If `moves`, fills the highest place: with the next request if `waits`, or else with a gap.
 fn enter(r: Registers, command: Command, moves: bool, waits: bool) -> Registers {
-    let (queue, rank) = (queue_of(r, command), rank_of(command.next_size));
+    let queue = queue_of(r, command);
+    let in_turn = command.settings.policy == Policy::ROUND_ROBIN;
+    let mark = if in_turn { queue as Mark } else { rank_of(command.next_size) };
     let enters = moves && waits;
     let lengths = for (i, lengths) in u32:0..u32:16 {
         let gains = enters && queue == i as Queue;
@@ -208,18 +213,15 @@ fn enter(r: Registers, command: Command, moves: bool, waits: bool) -> Registers 
         in_window: places::make_room(
             r.in_window, moves,
             command.settings.policy != Policy::PRIORITY || tier_length <= command.settings.window),
-        ranks: for (bit, ranks) in u32:0..u32:5 {
-            update(ranks, bit, places::make_room(r.ranks[bit], moves, rank[bit+:u1]))
-        }(r.ranks),
-        queues: for (bit, queues) in u32:0..u32:4 {
-            update(queues, bit, places::make_room(r.queues[bit], moves, queue[bit+:u1]))
-        }(r.queues),
+        marks: for (bit, marks) in u32:0..u32:5 {
+            update(marks, bit, places::make_room(r.marks[bit], moves, mark[bit+:u1]))
+        }(r.marks),
+        tiers: [
+            places::make_room(r.tiers[0], moves, !in_turn && queue[0:1]),
+            places::make_room(r.tiers[1], moves, !in_turn && queue[1:2]),
+        ],
         lengths,
-        later_slots: if enters && command.settings.policy == Policy::ROUND_ROBIN {
-            Slots:0xfffe << queue
-        } else {
-            r.later_slots
-        },
+        later_slots: if enters && in_turn { Slots:0xfffe << queue } else { r.later_slots },
         ..r
     }
 }

@@ -53,7 +53,12 @@ pub struct ModelArgs {
 
 impl StudyArgs {
     pub fn profile(&self) -> anyhow::Result<Profile> {
-        model::load_profile(self.model.profile.as_deref(), self.model.cipher.as_deref())
+        let mut profile =
+            model::load_profile(self.model.profile.as_deref(), self.model.cipher.as_deref())?;
+        if self.model.depth.is_some() {
+            profile.schedule_on_host();
+        }
+        Ok(profile)
     }
 
     /// Starts the file of `--html`, unless it is one of the inputs, of which `other` is one more.

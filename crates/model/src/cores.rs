@@ -135,7 +135,7 @@ impl<'a> CoreSet<'a> {
             let round_trips = busiest(&|kind, size| self.profile.lone_latency(kind, size));
             for other in [
                 (link.busy_seconds(sizes), Bottleneck::Link),
-                (round_trips / depth as f64, Bottleneck::Depth),
+                (if link.schedules { 0.0 } else { round_trips / depth as f64 }, Bottleneck::Depth),
             ] {
                 if other.0 > longest.0 {
                     longest = other;

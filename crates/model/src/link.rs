@@ -18,6 +18,9 @@ pub struct Link {
     pub outbound: Picos,
     /// How many requests a core needs committed at once to hide the round trip.
     pub depth: usize,
+    /// Whether the scheduler is behind it, on the card. Requests then cross it as they arrive, and
+    /// a core needs no depth.
+    pub schedules: bool,
     /// The host's CPU time to submit a request and take its result, if known.
     pub host_time: Option<Curve>,
 }

@@ -136,7 +136,12 @@ impl Profile {
 
     /// How many requests to commit to a core at once: enough to hide the link, or else 1.
     pub fn default_depth(&self) -> usize {
-        self.link.as_ref().map_or(1, |link| link.depth)
+        self.link.as_ref().filter(|link| !link.schedules).map_or(1, |link| link.depth)
+    }
+
+    /// Leaves a card's own scheduler unused.
+    pub fn schedule_on_host(&mut self) {
+        self.link.iter_mut().for_each(|link| link.schedules = false);
     }
 }
 

@@ -39,6 +39,8 @@ struct LinkTable {
     inbound_ns: Option<Spanned<f64>>,
     outbound_ns: Option<Spanned<f64>>,
     depth: Option<Spanned<u64>>,
+    #[serde(default)]
+    schedules: bool,
     host_ns: Option<Spanned<Vec<(u64, f64)>>>,
 }
 
@@ -145,6 +147,7 @@ impl LinkTable {
             inbound: delay(self.inbound_ns)?,
             outbound: delay(self.outbound_ns)?,
             depth: count(self.depth, "depth")? as usize,
+            schedules: self.schedules,
             host_time: self.host_ns.map(host_time).transpose()?,
         })
     }

@@ -1,7 +1,7 @@
 use std::{collections::VecDeque, hint::select_unpredictable};
 
-use flexmesh_scheduler::{ConfigError, Core, Dispatch, Policy, Scheduler};
-use flexmesh_types::{Nanos, Picos, Request};
+use flexmesh_scheduler::{ConfigError, Core, Dispatch, Eligibility, Policy, Scheduler};
+use flexmesh_types::{Bytes, Nanos, Picos, Request};
 
 use crate::{CoreSet, Events, Link, Metrics, Recorder, Served, Sink, service::ServiceTable};
 
@@ -34,6 +34,9 @@ pub struct Simulator<'a, S = Recorder<()>> {
     cores: Vec<ModelCore>,
     link: Option<&'a Link>,
     link_free_at: Picos,
+    /// How long a finish takes to reach the host once a card's scheduler knows of it.
+    unseen: Picos,
+    last_arrival: Picos,
     /// When each core next finishes; [`IDLE`] if it has no request.
     finishes: Vec<Picos>,
     /// The earliest of `finishes`, and its core.
@@ -74,7 +77,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
         let idle = |kind| ModelCore { kind, ..ModelCore::default() };
         let link = cores.profile().link.as_ref();
         Ok(Self {
-            scheduler: Scheduler::new(policy, &scheduled)?,
+            scheduler: Scheduler::new(aging_behind(link, policy), &scheduled)?,
             sink,
             events: Events::default(),
             backlog: 0,
@@ -82,6 +85,8 @@ impl<'a, S: Sink> Simulator<'a, S> {
             cores: scheduled.iter().map(|core| idle(core.kind)).collect(),
             link,
             link_free_at: Picos(0),
+            unseen: link.filter(|link| link.schedules).map_or(Picos(0), |link| link.outbound),
+            last_arrival: Picos(0),
             finishes: vec![IDLE; scheduled.len()],
             next: (IDLE, 0),
             origin: None,
@@ -103,10 +108,14 @@ impl<'a, S: Sink> Simulator<'a, S> {
         let origin = *self.origin.get_or_insert(first.arrival);
         for &Request { arrival, size, flow } in requests {
             let time = since(origin, arrival)?;
-            if arrival < origin || time < self.now {
+            if arrival < origin || time < std::mem::replace(&mut self.last_arrival, time) {
                 return Err(SimulationError::Unordered(arrival));
             }
-            self.advance_to::<LINKED>(time);
+            let mut seen = time;
+            if LINKED && let Some(link) = self.link.filter(|link| link.schedules) {
+                seen = cross(link, &mut self.link_free_at, time, size).min(END);
+            }
+            self.advance_to::<LINKED>(seen);
             self.scheduler.arrive(time, size, flow, ());
             self.events.arrivals.push(flow);
             if self.events.arrivals.len() == BATCH {
@@ -141,7 +150,9 @@ impl<'a, S: Sink> Simulator<'a, S> {
 
     /// As [`Scheduler::rearrange`]. A slot may change its kind only while it holds no request.
     pub(crate) fn rearrange(&mut self, policy: Policy, slots: &[Option<Core>]) {
-        self.scheduler.rearrange(policy, slots).expect("the policy suits the slots");
+        self.scheduler
+            .rearrange(aging_behind(self.link, policy), slots)
+            .expect("the policy suits the slots");
         self.cores.resize_with(slots.len(), ModelCore::default);
         self.finishes.resize(slots.len(), IDLE);
         for (model, core) in self.cores.iter_mut().zip(slots) {
@@ -197,15 +208,17 @@ impl<'a, S: Sink> Simulator<'a, S> {
             |Dispatch { core, job, .. }| {
                 let (mut on_card, mut outbound) = (self.now, Picos(0));
                 if LINKED && let Some(link) = self.link {
-                    let sent = self.link_free_at.max(after(self.now, link.inbound));
-                    on_card = after(sent, link.transfer_time(job.size));
-                    (self.link_free_at, outbound) = (on_card, link.outbound);
+                    outbound = link.outbound;
+                    if !link.schedules {
+                        on_card = cross(link, &mut self.link_free_at, self.now, job.size);
+                    }
                 }
                 let model = &mut self.cores[core];
                 let start = model.free_at.max(on_card);
                 model.free_at = after(start, self.service[model.kind].time(job.size));
                 let finish = after(model.free_at, outbound);
                 self.overflowed |= finish >= END;
+                let finish = finish - self.unseen;
                 model.committed.push_back(Served { job, core, start, finish });
                 self.finishes[core] = self.finishes[core].min(finish);
                 self.next = earlier(self.next, (finish, core));
@@ -217,9 +230,8 @@ impl<'a, S: Sink> Simulator<'a, S> {
     fn finish_next(&mut self) {
         let core = self.next.1;
         let committed = &mut self.cores[core].committed;
-        self.events
-            .finishes
-            .push(committed.pop_front().expect("a core with a finish time is busy"));
+        let served = committed.pop_front().expect("a core with a finish time is busy");
+        self.events.finishes.push(Served { finish: served.finish + self.unseen, ..served });
         self.finishes[core] = committed.front().map_or(IDLE, |next| next.finish);
         self.next = self.finishes.iter().copied().zip(0..).fold((IDLE, 0), earlier);
         self.scheduler.finish(core);
@@ -239,6 +251,23 @@ impl<'a, S: Sink> Simulator<'a, S> {
 fn since(origin: Nanos, arrival: Nanos) -> Result<Picos, SimulationError> {
     let time = Nanos(arrival.0.saturating_sub(origin.0)).to_picos();
     time.filter(|&time| time < END).ok_or(SimulationError::ClockOverflow)
+}
+
+/// When a request that is sent `now` has reached the card.
+#[inline(always)]
+fn cross(link: &Link, free_at: &mut Picos, now: Picos, size: Bytes) -> Picos {
+    *free_at = after(after(now, link.inbound).max(*free_at), link.transfer_time(size));
+    *free_at
+}
+
+/// A card counts a request's age from when it gets there.
+fn aging_behind(link: Option<&Link>, mut policy: Policy) -> Policy {
+    if let Some(link) = link.filter(|link| link.schedules)
+        && let Policy::Priority { eligibility: Eligibility::Age(age), .. } = &mut policy
+    {
+        *age = after(*age, link.inbound);
+    }
+    policy
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! Counts what each core costs in a Xilinx UltraScale+ part.
+//! Counts what each core, the shell and the scheduler cost in a Xilinx UltraScale+ part.
 
 use std::{collections::BTreeMap, path::Path, sync::Mutex, thread};
 
@@ -7,11 +7,17 @@ use serde::{Deserialize, Serialize};
 use xshell::{Shell, cmd};
 
 use crate::{
-    manifest::{self, Entry, Listing, MANIFEST, Manifest, Source},
-    tools,
+    manifest::{self, Entry, MANIFEST, Manifest, Part, Source},
+    tools, top,
 };
 
 const SYNTHESIS: &str = "synth_xilinx -family xcup -flatten -noiopad";
+
+/// Each with its name, its module and its parameters.
+const PARTS: [(&str, &str, &str); 2] = [
+    ("shell with 2 slots", "flexmesh_shell", "-G SLOTS=2 -G HAS_SCHEDULER=0"),
+    ("scheduler", "flexmesh_scheduler", ""),
+];
 
 /// A large core takes Yosys several gigabytes.
 const SYNTHESES_AT_ONCE: usize = 2;
@@ -36,7 +42,12 @@ pub fn write(shell: &Shell) -> anyhow::Result<()> {
         Some(entry) if same_method && entry.source.verilog_sha256 == source.verilog_sha256 => {
             Ok(entry.area)
         }
-        _ => synthesise(shell, &yosys, source),
+        _ => synthesise(
+            shell,
+            &yosys,
+            &format!("read_verilog {}", source.verilog),
+            &source.listing.top,
+        ),
     };
 
     let mut areas: Vec<_> = sources.iter().map(|_| None).collect();
@@ -52,6 +63,28 @@ pub fn write(shell: &Shell) -> anyhow::Result<()> {
         }
     });
 
+    let part = |(name, top, parameters): (&str, &str, &str)| {
+        let sources_sha256 = parts_sha256(shell)?;
+        let is_counted = |part: &&Part| part.name == name && part.sources_sha256 == sources_sha256;
+        let area = match old.part.iter().find(is_counted) {
+            Some(part) if same_method => part.area,
+            _ => {
+                let files =
+                    top::shell_sources(shell)?.into_iter().map(|file| file.display().to_string());
+                let files =
+                    files.filter(|file| !file.ends_with("flexmesh_card.sv")).collect::<Vec<_>>();
+                synthesise(
+                    shell,
+                    &yosys,
+                    &format!("read_slang --top {top} {parameters} {}", files.join(" ")),
+                    top,
+                )?
+            }
+        };
+        anyhow::Ok(Part { name: name.into(), top: top.into(), sources_sha256, area })
+    };
+    let parts = PARTS.into_iter().map(part).collect::<Result<_, _>>()?;
+
     // Routing may have added to the manifest in the meantime.
     let latest = Manifest::read(shell)?;
     let entry = |(source, area): (Source, anyhow::Result<Area>)| {
@@ -64,6 +97,7 @@ pub fn write(shell: &Shell) -> anyhow::Result<()> {
         yosys: yosys_version,
         synthesis: SYNTHESIS.into(),
         core: counted.map(entry).collect::<anyhow::Result<_>>()?,
+        part: parts,
     }
     .write(shell)
 }
@@ -74,19 +108,27 @@ pub fn check(shell: &Shell) -> anyhow::Result<()> {
     ensure!(
         manifest.xls_python == tools::xls_version(shell)?
             && manifest.synthesis == SYNTHESIS
+            && manifest
+                .part
+                .iter()
+                .map(|part| &part.sources_sha256)
+                .eq([&parts_sha256(shell)?; PARTS.len()])
             && manifest.core.into_iter().map(|entry| entry.source).eq(manifest::sources(shell)?),
         "{MANIFEST} is stale: run `cargo xtask area`"
     );
     Ok(())
 }
 
-fn synthesise(shell: &Shell, yosys: &Path, source: &Source) -> anyhow::Result<Area> {
-    let Source { verilog, listing: Listing { top, .. }, .. } = source;
-    let script =
-        format!("read_verilog {verilog}; {SYNTHESIS} -top {top}; tee -o /dev/stdout stat -json");
+fn parts_sha256(shell: &Shell) -> anyhow::Result<String> {
+    let texts = top::shell_sources(shell)?.into_iter().map(|file| shell.read_file(file));
+    Ok(manifest::sha256(texts.collect::<Result<String, _>>()?))
+}
+
+fn synthesise(shell: &Shell, yosys: &Path, read: &str, top: &str) -> anyhow::Result<Area> {
+    let script = format!("{read}; {SYNTHESIS} -top {top}; tee -o /dev/stdout stat -json");
     eprintln!("Synthesising {top}");
     let mut report: serde_json::Value =
-        serde_json::from_str(&cmd!(shell, "{yosys} -q -p {script}").read()?)?;
+        serde_json::from_str(&cmd!(shell, "{yosys} -q -q -p {script}").read()?)?;
     Ok(Area::of(&serde_json::from_value(report["design"]["num_cells_by_type"].take())?))
 }
 

@@ -17,6 +17,18 @@ pub struct Manifest {
     pub yosys: String,
     pub synthesis: String,
     pub core: Vec<Entry>,
+    #[serde(default)]
+    pub part: Vec<Part>,
+}
+
+/// A part of the card other than a core.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Part {
+    pub name: String,
+    pub top: String,
+    pub sources_sha256: String,
+    #[serde(flatten)]
+    pub area: Area,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! The times of a card's cores, by its own counters, and of the link to it.
 
-use flexmesh::{Bytes, Channel, CoreKind, Nanos, Request, Runtime};
+use flexmesh::{Bytes, Channel, CoreKind, Nanos, Request, Runtime, Scheduling};
 use flexmesh_device::interface::limit;
 use itertools::Itertools;
 
@@ -86,7 +86,7 @@ fn link_times(target: &Target, largest: &Target, service_ns: &Curve) -> anyhow::
     // This loads both keys, and leaves the core with the second.
     let mut lone = || load.serve(TYPICAL, 2).and_then(|_| load.serve(TYPICAL, 1));
     let mut latencies: Vec<_> = (0..9).map(|_| lone()).try_collect()?;
-    load.session.close();
+    let schedules = load.session.close().scheduling == Scheduling::Card;
     latencies.sort();
 
     let overhead_bytes = 2 * BEAT;
@@ -102,6 +102,7 @@ fn link_times(target: &Target, largest: &Target, service_ns: &Curve) -> anyhow::
         inbound_ns: delay - outbound_ns,
         outbound_ns,
         depth: CoreKind::Large.default_depth(),
+        schedules,
         crossover_bytes: costs.crossover(),
         host_ns: costs.submitting,
     })

@@ -68,6 +68,7 @@ struct LinkTimes {
     inbound_ns: f64,
     outbound_ns: f64,
     depth: usize,
+    schedules: bool,
     host_ns: Curve,
     crossover_bytes: Option<Bytes>,
 }
@@ -94,8 +95,9 @@ impl Measurement {
             let LinkTimes { gbps, beat_bytes, overhead_bytes, inbound_ns, outbound_ns, depth, .. } = link;
             format!(
                 "\n[link]\ngbps = {gbps:?}\nbeat_bytes = {beat_bytes}\noverhead_bytes = {overhead_bytes}\n\
-                 inbound_ns = {inbound_ns:.1}\noutbound_ns = {outbound_ns:.1}\ndepth = {depth}\n\
+                 inbound_ns = {inbound_ns:.1}\noutbound_ns = {outbound_ns:.1}\ndepth = {depth}\nschedules = {}\n\
                  # Measured on the host that made this profile.\nhost_ns = [{}]\n",
+                link.schedules,
                 points(&link.host_ns)
             )
         });

@@ -128,8 +128,8 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     if args.crossover.is_some() && args.backend.real() != Some(RealBackend::Vfio) {
         return Err(wrong_usage("--crossover needs --backend vfio"));
     }
-    if args.schedule.is_some() && !matches!(args.backend, Backend::Rtl | Backend::Vfio) {
-        return Err(wrong_usage("--schedule needs --backend rtl or vfio"));
+    if args.schedule.is_some() && matches!(args.backend, Backend::Cpu) {
+        return Err(wrong_usage("the cpu back end has no card; drop --schedule"));
     } else if args.schedule == Some(Scheduling::Card) && args.depth.is_some() {
         return Err(wrong_usage("the card's scheduler does not use --depth; drop it"));
     } else if args.log.is_some() && args.log == args.html.path {

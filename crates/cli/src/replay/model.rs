@@ -3,6 +3,7 @@
 use std::{path::Path, thread};
 
 use anyhow::anyhow;
+use flexmesh::Scheduling;
 use flexmesh_model::{
     AdaptiveSimulator, CoreSet, Metrics, Profile, Recorder, SimulationError, Simulator, SinkThread,
     Stage,
@@ -24,7 +25,15 @@ pub(super) fn replay(
     workload: &mut Workload,
     log: Option<&mut Log>,
 ) -> anyhow::Result<Outcome> {
-    let profile = load_profile(args.profile.as_deref(), args.cipher.as_deref())?;
+    let mut profile = load_profile(args.profile.as_deref(), args.cipher.as_deref())?;
+    if args.depth.is_some() || args.schedule == Some(Scheduling::Host) {
+        profile.schedule_on_host();
+    } else if args.schedule.is_some() && !profile.link.as_ref().is_some_and(|link| link.schedules) {
+        return Err(wrong_usage(format!(
+            "the profile {} has no scheduler on a card",
+            profile.name
+        )));
+    }
     let cores = match &args.cores[..] {
         [] => CoreSet::largest_pair(&profile),
         names => CoreSet::new(&profile, names).map_err(wrong_usage)?,

@@ -46,8 +46,8 @@ fn saturated_card_carries_five_times_the_papers_rate_with_busy_cores() {
     assert!((0..2).all(|core| number(&report, &format!("per_core.{core}.utilisation")) > 0.9));
 }
 
-fn assert_model_predicts(folder: &Folder, trace: &str) {
-    for cores in ["M,L", "L,L,L,L"] {
+fn assert_model_predicts(folder: &Folder, trace: &str, options: &str) {
+    for cores in ["M,L", "L,L,L,L"].map(|cores| format!("{cores} {options}")) {
         let both = |rate: &str, field| {
             ["--backend rtl", "--profile flexmesh"].map(|how| {
                 number(
@@ -65,7 +65,8 @@ fn assert_model_predicts(folder: &Folder, trace: &str) {
 
 #[test]
 fn model_predicts_the_card_whether_cores_or_link_are_the_limit() {
-    assert_model_predicts(&with_mmtc(), "mmtc.csv");
+    assert_model_predicts(&with_mmtc(), "mmtc.csv", "--limit 3000");
+    assert_model_predicts(&with_mmtc(), "mmtc.csv", "--limit 3000 --schedule host");
 }
 
 #[test]
@@ -74,6 +75,7 @@ fn model_predicts_the_card_on_real_traffic() {
     assert_model_predicts(
         &Folder::new().with_copy("mmtc.csv", traces.join("tractor/mmtc.csv")),
         "mmtc.csv",
+        "--users 20 --limit 8000",
     );
 }
 
@@ -150,7 +152,7 @@ fn what_the_card_cannot_do_is_refused_with_the_cause() {
         ("mmtc.csv --backend rtl --link-bits 0", 2, "1 to 256 bits a cycle"),
         ("mmtc.csv --link-bits 64", 2, "need --backend rtl"),
         ("mmtc.csv --backend rtl --device card.sock", 2, "needs --backend vfio"),
-        ("mmtc.csv --schedule card", 2, "needs --backend rtl or vfio"),
+        ("mmtc.csv --schedule card", 2, "has no scheduler on a card"),
         ("mmtc.csv --backend rtl --schedule card --depth 4", 2, "does not use --depth"),
         ("mmtc.csv --backend vfio", 2, "give it with --device"),
     ] {

@@ -243,3 +243,33 @@ fn times_past_the_clock_or_out_of_order_are_errors() {
     assert_eq!(run(&[0, u64::MAX / 1000]), Err(SimulationError::ClockOverflow));
     assert_eq!(run(&[5, 9, 7]), Err(SimulationError::Unordered(Nanos(7))));
 }
+
+#[test]
+fn card_that_schedules_serves_the_trace_as_the_link_delivers_it() {
+    let (plain, linked) = (coarse(), coarse_with(&format!("{}schedules=true\n", LINKS[1])));
+    let trace = overload(300, 3);
+    // A byte takes a nanosecond.
+    let cross = |free: &mut u64, request: &Request| {
+        *free = (request.arrival.0 + 1000).max(*free) + request.size.0.next_multiple_of(250) + 250;
+        Some(Request { arrival: Nanos(*free), ..*request })
+    };
+    let delivered = trace.iter().scan(0, cross).collect_vec();
+    let first = Picos(1000 * delivered[0].arrival.0);
+    for policy in
+        [Policy::default(), Policy::RoundRobin, Policy::Steal { thresholds: vec![Bytes(2000)] }]
+    {
+        let cores = |profile| CoreSet::new(profile, &["S", "L"]).unwrap();
+        let log =
+            simulate(&cores(&linked), &policy, 1, &trace).1.into_iter().map(|(served, _)| served);
+        let expected = naive::serve(&cores(&plain), &policy, 1, &delivered).into_iter();
+        assert!(
+            log.sorted_by_key(|served| served.job.number)
+                .map(|served| (served.core, served.start, served.finish))
+                .eq(expected.map(|it| (
+                    it.core,
+                    it.start + first,
+                    it.finish + first + Picos(500_000)
+                )))
+        );
+    }
+}
