@@ -128,7 +128,7 @@ fn synthesise(shell: &Shell, yosys: &Path, read: &str, top: &str) -> anyhow::Res
     let script = format!("{read}; {SYNTHESIS} -top {top}; tee -o /dev/stdout stat -json");
     eprintln!("Synthesising {top}");
     let mut report: serde_json::Value =
-        serde_json::from_str(&cmd!(shell, "{yosys} -q -q -p {script}").read()?)?;
+        serde_json::from_str(&cmd!(shell, "{yosys} -q -w Resizing -p {script}").read()?)?;
     Ok(Area::of(&serde_json::from_value(report["design"]["num_cells_by_type"].take())?))
 }
 

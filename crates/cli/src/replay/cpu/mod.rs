@@ -108,6 +108,10 @@ pub fn replay(
     for (core, busy) in metrics.cores.iter_mut().zip(busy) {
         core.busy = busy.min(metrics.last_finish);
     }
+    if is_mixed {
+        // What stayed with the sender counts for the first CPU core.
+        metrics.cores[0].busy = (metrics.cores[0].busy + pace.busy).min(metrics.last_finish);
+    }
     let busiest = metrics.cores.iter().map(|core| core.busy).fold(pace.busy, Picos::max);
     let adaptive = adaptation.map(|settings| {
         Adapted::new(settings, &stages, &profile, (&metrics, CoreKind::Large.default_depth()))
