@@ -26,43 +26,55 @@ mod rtl {
     const POLICIES: &str = "flexmesh_policies.v";
     /// Empty slots cost simulation time, so a card takes the smallest shell that holds its cores.
     const SHELL_SLOTS: [u32; 3] = [2, 4, 16];
-    const SHIMS: [&str; 3] = ["src/ffi/core.cpp", "src/ffi/scheduler.cpp", "src/ffi/shell.cpp"];
+    const SHIMS: &str = "src/ffi";
     const RUNTIME: [&str; 3] = ["verilated.cpp", "verilated_save.cpp", "verilated_threads.cpp"];
 
     type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
     pub fn build() -> Result<()> {
-        for path in [CORES, SHELL, "src/ffi/model.h"].iter().chain(&SHIMS) {
+        for path in [CORES, SHELL] {
             println!("cargo::rerun-if-changed={path}");
         }
+        for shim in ["model.h", "core.cpp", "scheduler.cpp", "shell.cpp"] {
+            println!("cargo::rerun-if-changed={SHIMS}/{shim}");
+        }
         println!("cargo::rerun-if-env-changed=VERILATOR");
-        let mut models = Models::new()?;
-        let cores =
-            models.shell.read_dir(CORES)?.into_iter().filter(|file| !file.ends_with(POLICIES)).map(
-                |verilog| {
-                    let top =
-                        verilog.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-                    (top, vec!["--savable".into(), verilog.display().to_string()])
-                },
-            );
-        models.add("cores.h", "FOR_EACH_CORE", cores.collect())?;
-        let sources = |top| {
-            let file = |name| format!("{SHELL}/flexmesh_{name}.sv");
-            vec![
-                format!("-I{SHELL}"),
-                file("interface"),
-                file("types"),
-                file(top),
-                format!("{CORES}/{POLICIES}"),
-            ]
+        build_shells()?;
+        // Verilator's runtime is in this library, so it is linked last.
+        build_cores()
+    }
+
+    fn build_shells() -> Result<()> {
+        let arguments = |top| {
+            let files =
+                ["interface", "types", top].map(|name| format!("{SHELL}/flexmesh_{name}.sv"));
+            [&[format!("-I{SHELL}")], &files[..], &[format!("{CORES}/{POLICIES}")]].concat()
         };
         let shell = |slots| {
-            (format!("shell{slots}"), [vec![format!("-GSLOTS={slots}")], sources("shell")].concat())
+            let parameter = vec![format!("-GSLOTS={slots}")];
+            (format!("shell{slots}"), [parameter, arguments("shell")].concat())
         };
+        let mut models = Models::new()?;
         models.add("shells.h", "FOR_EACH_SHELL", SHELL_SLOTS.map(shell).into())?;
-        let scheduler = models.verilate("scheduler", &sources("scheduler"))?;
-        models.compiler.file(scheduler);
-        models.compile()
+        let scheduler = models.verilate("scheduler", &arguments("scheduler"))?;
+        let shims = ["shell", "scheduler"].map(|shim| format!("{SHIMS}/{shim}.cpp"));
+        models.compiler.file(scheduler).files(shims).opt_level(2);
+        models.compile("shells")
+    }
+
+    fn build_cores() -> Result<()> {
+        let mut models = Models::new()?;
+        let core = |verilog: PathBuf| {
+            let top = verilog.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            (top, vec!["--savable".into(), verilog.display().to_string()])
+        };
+        let files = models.shell.read_dir(CORES)?.into_iter();
+        let cores = files.filter(|file| !file.ends_with(POLICIES)).map(core);
+        models.add("cores.h", "FOR_EACH_CORE", cores.collect())?;
+        let runtime = RUNTIME.map(|file| models.include.join(file));
+        // They are large, and a higher level would slow every build.
+        models.compiler.file(format!("{SHIMS}/core.cpp")).files(runtime).opt_level(1);
+        models.compile("cores")
     }
 
     struct Models {
@@ -122,16 +134,13 @@ mod rtl {
             Ok(whole)
         }
 
-        fn compile(mut self) -> Result<()> {
+        fn compile(mut self, library: &str) -> Result<()> {
             self.compiler
                 .cpp(true)
                 .std("c++17")
-                .opt_level(1)
                 .warnings(false)
                 .includes([&self.out, &self.include, &self.include.join("vltstd")])
-                .files(RUNTIME.map(|file| self.include.join(file)))
-                .files(SHIMS)
-                .try_compile("models")?;
+                .try_compile(library)?;
             Ok(())
         }
     }

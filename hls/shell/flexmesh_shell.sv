@@ -134,8 +134,11 @@ module flexmesh_shell
   flexmesh_interrupts interrupts (.written_count(written_value[15:0]), .*);
 
   if (HAS_SCHEDULER) begin : with_scheduler
+    // With no path from an input, the scheduler's logic is simulated once a cycle, not thrice.
+    logic [31:0] now;
+    always_ff @(posedge clk) now <= cycles[31:0];
     flexmesh_scheduler scheduler (
-        .now(cycles[31:0]), .arrives(lands_unassigned), .arrived_ticket(landed_ticket),
+        .arrives(lands_unassigned), .arrived_ticket(landed_ticket),
         .arrived_size(landed_size), .wants(16'(wants_decision)), .*
     );
   end else begin : without_scheduler

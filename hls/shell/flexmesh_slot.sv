@@ -104,7 +104,7 @@ module flexmesh_slot
   assign is_free = is_idle && !starts && output_count < 5'(OUTPUTS);
   assign has_ticket = has_decision || ticket_count != '0;
   assign wants_request = is_free && has_ticket;
-  assign wants_decision = has_core && is_free && !has_ticket && command_count <= 7'(FEW_COMMANDS);
+  assign wants_decision = is_free && !has_ticket && command_count <= 7'(FEW_COMMANDS);
 
   // A burst ends at a multiple of 512 bytes, and starts only once all its data is here.
   beats_t claimed, unclaimed;
