@@ -39,6 +39,7 @@ impl Memory {
     }
 
     /// How many bytes there are.
+    #[inline]
     pub fn size(&self) -> usize {
         self.mapping.len()
     }

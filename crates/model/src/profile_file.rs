@@ -41,6 +41,7 @@ struct LinkTable {
     depth: Option<Spanned<u64>>,
     #[serde(default)]
     schedules: bool,
+    fifo_bytes: Option<u64>,
     host_ns: Option<Spanned<Vec<(u64, f64)>>>,
 }
 
@@ -140,14 +141,16 @@ impl LinkTable {
         };
         let host_time =
             |points| check_curve(points, ("host_ns", "host times"), (1, "a larger size"));
+        let bandwidth = BitRate(self.gbps.into_inner() * 1e9);
         Ok(Link {
-            bandwidth: BitRate(self.gbps.into_inner() * 1e9),
+            bandwidth,
             beat: Bytes(count(self.beat_bytes, "beat_bytes")?),
             overhead: Bytes(self.overhead_bytes),
             inbound: delay(self.inbound_ns)?,
             outbound: delay(self.outbound_ns)?,
             depth: count(self.depth, "depth")? as usize,
             schedules: self.schedules,
+            lead: self.fifo_bytes.map(|bytes| Picos((bytes as f64 * 8e12 / bandwidth.0) as u64)),
             host_time: self.host_ns.map(host_time).transpose()?,
         })
     }

@@ -34,6 +34,8 @@ pub struct Simulator<'a, S = Recorder<()>> {
     cores: Vec<ModelCore>,
     link: Option<&'a Link>,
     link_free_at: Picos,
+    /// The same for the way back.
+    return_free_at: Picos,
     /// How long a finish takes to reach the host once a card's scheduler knows of it.
     unseen: Picos,
     last_arrival: Picos,
@@ -87,6 +89,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
             link_free_at: Picos(0),
             unseen: link.filter(|link| link.schedules).map_or(Picos(0), |link| link.outbound),
             last_arrival: Picos(0),
+            return_free_at: Picos(0),
             finishes: vec![IDLE; scheduled.len()],
             next: (IDLE, 0),
             origin: None,
@@ -216,6 +219,14 @@ impl<'a, S: Sink> Simulator<'a, S> {
                 let model = &mut self.cores[core];
                 let start = model.free_at.max(on_card);
                 model.free_at = after(start, self.service[model.kind].time(job.size));
+                if LINKED
+                    && let Some(link) = self.link
+                    && let Some(lead) = link.lead
+                {
+                    self.return_free_at =
+                        after(self.return_free_at.max(start), link.transfer_time(job.size));
+                    model.free_at = model.free_at.max(self.return_free_at.max(lead) - lead);
+                }
                 let finish = after(model.free_at, outbound);
                 self.overflowed |= finish >= END;
                 let finish = finish - self.unseen;

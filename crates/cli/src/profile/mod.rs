@@ -19,6 +19,9 @@ use crate::{
 /// It protects nothing.
 const KEY: [u8; flexmesh_cipher::MAX_KEY_LEN] = [1; _];
 
+/// What a slot of the shell holds of its core's results.
+const FIFO_BYTES: u64 = 2048;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// What to measure
@@ -96,6 +99,7 @@ impl Measurement {
             format!(
                 "\n[link]\ngbps = {gbps:?}\nbeat_bytes = {beat_bytes}\noverhead_bytes = {overhead_bytes}\n\
                  inbound_ns = {inbound_ns:.1}\noutbound_ns = {outbound_ns:.1}\ndepth = {depth}\nschedules = {}\n\
+                 fifo_bytes = {FIFO_BYTES}\n\
                  # Measured on the host that made this profile.\nhost_ns = [{}]\n",
                 link.schedules,
                 points(&link.host_ns)

@@ -75,7 +75,7 @@ fn model_predicts_the_card_on_real_traffic() {
     assert_model_predicts(
         &Folder::new().with_copy("mmtc.csv", traces.join("tractor/mmtc.csv")),
         "mmtc.csv",
-        "--users 20 --limit 8000",
+        "--users 20 --limit 15000",
     );
 }
 

@@ -273,3 +273,22 @@ fn card_that_schedules_serves_the_trace_as_the_link_delivers_it() {
         );
     }
 }
+
+#[test]
+fn core_stalls_until_the_way_back_has_taken_all_but_its_fifo() {
+    // Requests of 8000 B take 16.5 us on S, 5.5 us on L, and 8 us on the link.
+    let request = |flow| Request { arrival: Nanos(0), size: Bytes(8000), flow: FlowId(flow) };
+    let finishes = |fifo: &str| {
+        let profile = coarse_with(&format!("[link]\ngbps=8\nschedules=true\n{fifo}"));
+        let log = simulate(
+            &CoreSet::new(&profile, &["S", "L"]).unwrap(),
+            &Policy::Fifo,
+            1,
+            &[request(0), request(1)],
+        )
+        .1;
+        log.into_iter().map(|(served, _)| served.finish.0 / 1000).collect_vec()
+    };
+    assert_eq!(finishes(""), [13_500, 21_500]);
+    assert_eq!(finishes("fifo_bytes=1000\n"), [15_000, 23_000]);
+}
