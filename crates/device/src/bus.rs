@@ -38,6 +38,12 @@ pub trait Bus: Send {
         hint::spin_loop();
     }
 
+    /// How long the oldest request may take before the card counts as stuck. The slowest core
+    /// needs 460,000 cycles for a full buffer, and it may be emulated.
+    fn patience(&self) -> Nanos {
+        Nanos(3_000_000_000)
+    }
+
     /// Whether [`Self::load_core`] works.
     fn can_load_cores(&self) -> bool {
         false

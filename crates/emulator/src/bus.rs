@@ -18,6 +18,12 @@ const FIRST_ADDRESS: u64 = 5 << 32;
 /// How often a wait looks for a wake: about every millisecond of wall time.
 const SLICE: u64 = 512;
 
+const BUFFER_BYTES: u64 = 512 << 10;
+/// The cycles that AES-GCM S takes over that.
+const SLOWEST_CORE: u64 = BUFFER_BYTES / 16 * 14;
+/// Enough to fetch the descriptors and frames of a full buffer.
+const ROUND_TRIPS: u64 = 32;
+
 /// A [`Card`] that runs while its driver waits, so that host software takes no simulated time.
 pub struct CardBus {
     card: Card,
@@ -86,6 +92,14 @@ impl Bus for CardBus {
 
     fn pause(&mut self, at_most: Nanos) {
         self.run(self.card.link().cycles_in(at_most));
+    }
+
+    /// Twice what the slowest core and the link take over a full buffer.
+    fn patience(&self) -> Nanos {
+        let link = self.card.link();
+        let transfers = 2 * 8 * BUFFER_BYTES / u64::from(link.bits_per_cycle);
+        let delays = ROUND_TRIPS * link.cycles_in(link.read_delay + link.write_delay);
+        link.time_of(2 * (SLOWEST_CORE + transfers + delays))
     }
 
     fn can_load_cores(&self) -> bool {

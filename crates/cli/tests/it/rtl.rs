@@ -40,6 +40,13 @@ fn link_costs_can_be_set_and_idle_time_is_free() {
 }
 
 #[test]
+fn slow_link_is_not_taken_for_a_stuck_card() {
+    let folder = Folder::new().with("one.csv", "Time,Length\n0,1500\n");
+    let report = folder.json("replay one.csv --backend rtl --clock-mhz 1 --link-bits 1");
+    assert!(number(&report, "latency_ns.max") > 12e6);
+}
+
+#[test]
 fn saturated_card_carries_five_times_the_papers_rate_with_busy_cores() {
     let report = with_mmtc().json("replay mmtc.csv --backend rtl --cores M,L --rate 200G");
     assert!(number(&report, "throughput_gbps") > 5.0 * 5.94);

@@ -3,7 +3,7 @@
 use flexmesh_types::Bytes;
 
 use crate::{
-    Bus, BusError,
+    Bus, BusError, CoreIdentity,
     interface::{limit, register},
 };
 
@@ -12,7 +12,7 @@ use crate::{
 pub struct Counters {
     /// The cycles of its clock.
     pub cycles: u64,
-    /// For each slot.
+    /// For each slot, up to the last that has a core.
     pub slots: Vec<SlotCounters>,
     /// The requests that have reached its scheduler, by [`Bytes::rank_bin`]. They wrap.
     pub rank_bins: [u32; Bytes::RANK_BINS],
@@ -29,7 +29,11 @@ pub struct SlotCounters {
     pub busy_cycles: u64,
 }
 
-pub fn read(bus: &mut dyn Bus, slots: usize, is_scheduling: bool) -> Result<Counters, BusError> {
+pub fn read(
+    bus: &mut dyn Bus,
+    slots: &[Option<CoreIdentity>],
+    is_scheduling: bool,
+) -> Result<Counters, BusError> {
     let mut counters = Counters::default();
     if is_scheduling {
         for (offset, count) in (register::RANK_BINS..).step_by(4).zip(&mut counters.rank_bins) {
@@ -38,7 +42,9 @@ pub fn read(bus: &mut dyn Bus, slots: usize, is_scheduling: bool) -> Result<Coun
         counters.scheduled_bytes =
             Bytes(read_long(bus, register::SCHEDULED_BYTES_LOW, register::SCHEDULED_BYTES_HIGH)?);
     }
-    for base in (0..slots as u32).map(|slot| slot * limit::SLOT_STRIDE) {
+    // Each read stalls the driver for a round trip, so the empty slots at the end are left out.
+    let used = slots.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1);
+    for base in (0..used).map(|slot| slot * limit::SLOT_STRIDE) {
         let (low, high) = (base + register::SLOT_BUSY_LOW, base + register::SLOT_BUSY_HIGH);
         let requests = bus.read(base + register::SLOT_REQUESTS)?;
         counters.slots.push(SlotCounters { requests, busy_cycles: read_long(bus, low, high)? });

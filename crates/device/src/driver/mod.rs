@@ -258,7 +258,7 @@ impl<T: Task> Driver<T> {
 
     /// Reads the card's counters.
     pub fn counters(&mut self) -> Result<Counters, Error> {
-        Ok(counters::read(&mut *self.bus, self.slots.len(), self.schedule.is_some())?)
+        Ok(counters::read(&mut *self.bus, &self.slots, self.schedule.is_some())?)
     }
 
     #[inline]
@@ -280,7 +280,7 @@ impl<T: Task> Driver<T> {
     }
 
     fn capped(&self, sleep: Nanos) -> Nanos {
-        let longest = Nanos(Clock::patience(&*self.bus).0 / SLEEPS);
+        let longest = Nanos(self.bus.patience().0 / SLEEPS);
         if self.entries.is_empty() { sleep } else { sleep.min(longest) }
     }
 
@@ -344,7 +344,7 @@ impl<T: Task> Driver<T> {
         if self.entries.is_empty() {
             return Ok(());
         }
-        let (now, patience) = (self.clock.now(&*self.bus), Clock::patience(&*self.bus));
+        let (now, patience) = (self.clock.now(&*self.bus), self.bus.patience());
         let since = *self.watched_since.get_or_insert(now);
         if now - since > patience { Err(Error::Stuck(patience)) } else { Ok(()) }
     }

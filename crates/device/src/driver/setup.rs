@@ -31,12 +31,6 @@ impl Clock {
     pub fn now(&self, bus: &dyn Bus) -> Nanos {
         bus.simulated_time().unwrap_or_else(|| Nanos(self.0.elapsed().as_nanos() as u64))
     }
-
-    /// Twice what the slowest core takes over a full payload buffer. By the wall clock, that core
-    /// may be emulated.
-    pub fn patience(bus: &dyn Bus) -> Nanos {
-        Nanos(if bus.simulated_time().is_some() { 4_000_000 } else { 3_000_000_000 })
-    }
 }
 
 /// Only reads, since it may not be our card.
@@ -54,7 +48,7 @@ pub fn identify(bus: &mut dyn Bus) -> Result<(), Error> {
 /// Stops all DMA, and waits until the card has swept its keys.
 pub fn reset(bus: &mut dyn Bus) -> Result<(), Error> {
     bus.reset()?;
-    let (clock, patience) = (Clock::start(), Clock::patience(bus));
+    let (clock, patience) = (Clock::start(), bus.patience());
     let deadline = clock.now(bus) + patience;
     loop {
         match bus.read(register::READY)? {

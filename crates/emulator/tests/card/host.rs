@@ -167,6 +167,9 @@ impl Bus for Tap {
     fn pause(&mut self, at_most: Nanos) {
         self.0.pause(at_most);
     }
+    fn patience(&self) -> Nanos {
+        self.0.patience()
+    }
     fn simulated_time(&self) -> Option<Nanos> {
         self.0.simulated_time()
     }

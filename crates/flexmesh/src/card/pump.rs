@@ -142,7 +142,9 @@ impl Pump {
             let busy = new.busy_cycles.saturating_sub(old.busy_cycles).min(cycles);
             Nanos(((now - then).0 as f64 * busy as f64 / cycles as f64) as u64)
         };
-        let busy: Vec<_> = counters.slots.iter().zip(&before.slots).map(busy).collect();
+        let unused = SlotCounters::default();
+        let earlier = before.slots.iter().chain(std::iter::repeat(&unused));
+        let busy: Vec<_> = counters.slots.iter().zip(earlier).map(busy).collect();
 
         let mut state = self.desk.engine.lock();
         state.cores.add_card_busy(&busy);
