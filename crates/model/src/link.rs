@@ -21,7 +21,7 @@ pub struct Link {
     /// Whether the scheduler is behind it, on the card. Requests then cross it as they arrive, and
     /// a core needs no depth.
     pub schedules: bool,
-    /// How far a core may run ahead of the way back before it stalls, if there is a limit.
+    /// How far a core of a card that schedules may run ahead of the way back, if there is a limit.
     pub lead: Option<Picos>,
     /// The host's CPU time to submit a request and take its result, if known.
     pub host_time: Option<Curve>,

@@ -221,7 +221,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
                 model.free_at = after(start, self.service[model.kind].time(job.size));
                 if LINKED
                     && let Some(link) = self.link
-                    && let Some(lead) = link.lead
+                    && let Some(lead) = link.lead.filter(|_| link.schedules)
                 {
                     self.return_free_at =
                         after(self.return_free_at.max(start), link.transfer_time(job.size));
