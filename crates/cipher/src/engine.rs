@@ -1,5 +1,7 @@
 //! The interface of an expanded key, and adapters for the libraries that serve several ciphers.
 
+use std::any::Any;
+
 use aead::{AeadInOut, KeyInit};
 use ring::aead::{Aad, Algorithm, LessSafeKey, Nonce, Tag, UnboundKey};
 use zeroize::Zeroize;
@@ -14,10 +16,16 @@ pub(crate) fn refused<E>(_: E) -> Refused {
 
 pub(crate) type Outcome = Result<(), Refused>;
 
+/// Adds as much of a keystream as `message` is long.
+#[inline(always)]
+pub(crate) fn xor(message: &mut [u8], keystream: &[u8]) {
+    message.iter_mut().zip(keystream).for_each(|(byte, key)| *byte ^= key);
+}
+
 /// An expanded key, which wipes itself on drop.
 ///
 /// The nonce and tag have the cipher's lengths. After a refusal the caller zeroes the message.
-pub(crate) trait Engine: Send + Sync {
+pub(crate) trait Engine: Any + Send + Sync {
     fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome;
 
     /// Compares the tag in constant time.
@@ -68,7 +76,7 @@ impl<A: AeadInOut + KeyInit + Send + Sync + 'static> RustCrypto<A> {
     }
 }
 
-impl<A: AeadInOut + Send + Sync> Engine for RustCrypto<A> {
+impl<A: AeadInOut + Send + Sync + 'static> Engine for RustCrypto<A> {
     fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
         let nonce = nonce.try_into().map_err(refused)?;
         let sealed = self.0.encrypt_inout_detached(nonce, associated, message.into());

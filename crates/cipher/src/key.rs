@@ -1,6 +1,6 @@
 //! A key, ready for use.
 
-use std::fmt;
+use std::{any::Any, fmt};
 
 use zeroize::Zeroizing;
 
@@ -50,6 +50,11 @@ impl Key {
     #[inline]
     pub(crate) fn engine(&self) -> &dyn Engine {
         &*self.engine
+    }
+
+    #[inline]
+    pub(crate) fn engine_as<E: Engine>(&self) -> Option<&E> {
+        (self.engine() as &dyn Any).downcast_ref()
     }
 }
 

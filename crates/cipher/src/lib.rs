@@ -28,14 +28,20 @@
 //!
 //! [`RoccaS`] offers Rocca-S through RustCrypto's [`aead`] traits, and [`RoccaSPath`] names the
 //! instructions that it runs on. A [`KnownAnswer`] is a test vector.
+//!
+//! The NEA and NIA algorithms of 5G have the same interface, with a [`PacketNonce`], but each does only
+//! half of the job: see [`Purpose`].
 
 mod burst;
 mod ciphers;
 mod engine;
 mod key;
 mod known_answer;
+mod mobile;
 mod operation;
 mod rocca_s;
+mod snow_3g;
+mod snow_v;
 mod spec;
 
 pub use aead;
@@ -43,6 +49,7 @@ pub use burst::run_all;
 pub use ciphers::{Cipher, MAX_KEY_LEN, MAX_NONCE_LEN, MAX_TAG_LEN};
 pub use key::{Key, KeyLengthError};
 pub use known_answer::{KnownAnswer, KnownAnswers};
+pub use mobile::PacketNonce;
 pub use operation::{Direction, Operation};
 pub use rocca_s::{RoccaS, RoccaSPath};
-pub use spec::UsageLimit;
+pub use spec::{Purpose, UsageLimit};

@@ -17,7 +17,8 @@ pub enum Direction {
 /// One message to seal or open in place.
 ///
 /// An operation never panics. It fails if the tag is wrong, if the nonce or tag does not have the
-/// cipher's length, or if the message is longer than the cipher allows. Failure sets `authentic`
+/// cipher's length, if an NEA or NIA gets associated data or a malformed
+/// [`PacketNonce`](crate::PacketNonce), or if the message is longer than the cipher allows. Failure sets `authentic`
 /// to false and zeroes `message`, in either direction, so that no plaintext can go astray.
 #[must_use = "an operation does nothing until it is run"]
 pub struct Operation<'a> {
@@ -48,8 +49,8 @@ impl Operation<'_> {
 
     /// Runs the operation on a slow path, to check the results of the fast ones.
     ///
-    /// For Rocca-S that is the portable path, and for AES-GCM and ChaCha20-Poly1305 a second
-    /// library. AEGIS-256 and Ascon-AEAD128 have one implementation, run here from a newly expanded
+    /// For the ciphers of this crate that is the portable path, and for AES-GCM, ChaCha20-Poly1305,
+    /// NIA2 and NIA3 a library's. The others have one implementation, run here from a newly expanded
     /// key: that finds a mixed-up key, nonce or buffer, but no fault of the library itself.
     pub fn run_reference(self) {
         let engine = (self.key.cipher().spec().reference)(self.key.expose());

@@ -2,6 +2,17 @@
 
 use crate::engine::Engine;
 
+/// What a cipher does for a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// Secrecy and integrity, with associated data.
+    Authenticated,
+    /// NEA: secrecy alone. It has no tag and no associated data, and zeroes the last byte's unused bits.
+    Ciphering,
+    /// NIA: integrity alone. It has no associated data, and leaves the message as it is.
+    Integrity,
+}
+
 /// What one key may seal, provided that its nonces are counted rather than drawn at random.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UsageLimit {
@@ -20,6 +31,7 @@ impl UsageLimit {
 pub(crate) type Expand = fn(&[u8]) -> Box<dyn Engine>;
 
 pub(crate) struct Spec {
+    pub purpose: Purpose,
     pub key_len: usize,
     pub nonce_len: usize,
     pub tag_len: usize,

@@ -14,7 +14,8 @@ use flexmesh_cipher::{Direction, UsageLimit};
 use futures_core::Stream;
 
 use crate::{
-    Buffer, Cipher, Error, Header, Request, Runtime, SetupError, request::SharedKey,
+    Buffer, Cipher, Error, Header, Purpose, Request, Runtime, SetupError,
+    request::{SharedKey, require},
     stream::Pipelined,
 };
 
@@ -119,6 +120,7 @@ impl Opener {
         key: &[u8],
         header: Header,
     ) -> Result<Self, SetupError> {
+        require(cipher, Purpose::Authenticated)?;
         let (subkey, first_nonce) = header.derive(cipher, key)?;
         Ok(Self {
             runtime: runtime.clone(),

@@ -3,7 +3,7 @@ use std::io;
 use flexmesh_device::{BusError, CoreIdentity};
 use flexmesh_scheduler::ConfigError;
 
-use crate::{Cipher, CoreKind};
+use crate::{Cipher, CoreKind, Purpose};
 
 /// Why one request failed. Other requests are not affected, and its buffer has been wiped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -98,6 +98,18 @@ pub enum SetupError {
         cipher: Cipher,
         /// The key's length.
         given: usize,
+    },
+    /// The cipher does another job than the one asked of it.
+    #[error("{cipher} is not {}", match wanted {
+        Purpose::Authenticated => "an authenticated cipher: it does not give both secrecy and integrity",
+        Purpose::Ciphering => "a ciphering algorithm, nea0 to nea3",
+        Purpose::Integrity => "an integrity algorithm, nia0 to nia3",
+    })]
+    WrongPurpose {
+        /// The cipher.
+        cipher: Cipher,
+        /// The job.
+        wanted: Purpose,
     },
     /// These bytes are no channel header.
     #[error("a channel header has {len} bytes, not {0}", len = crate::Header::LEN)]

@@ -43,7 +43,7 @@ pub use channel::{Channel, Opener};
 pub use core_kind::CoreKind;
 pub use error::{Error, SetupError};
 pub use explicit::ExplicitKey;
-pub use flexmesh_cipher::Cipher;
+pub use flexmesh_cipher::{Cipher, Purpose};
 pub use flexmesh_histogram::{Quantile, Times};
 pub use flexmesh_model::{Adaptation, Card, Profile, Slot, Stage};
 pub use flexmesh_scheduler::{ConfigError, Eligibility, Job, Policy, Rank};

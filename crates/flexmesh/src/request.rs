@@ -14,7 +14,7 @@ use flexmesh_device::{
 use flexmesh_types::{Bytes, FlowId, Nanos, Picos};
 
 use crate::{
-    Buffer, Error,
+    Buffer, Cipher, Error, Purpose, SetupError,
     card::core_cipher,
     cost::Cost,
     engine::{Cheap, PortId},
@@ -58,6 +58,14 @@ impl SharedKey {
     #[inline]
     fn sequence_of(&self, nonce: &Nonce) -> Option<u64> {
         Some(leading_word(self.first_nonce.as_ref()?) ^ leading_word(nonce))
+    }
+}
+
+pub(crate) fn require(cipher: Cipher, wanted: Purpose) -> Result<(), SetupError> {
+    if cipher.purpose() == wanted {
+        Ok(())
+    } else {
+        Err(SetupError::WrongPurpose { cipher, wanted })
     }
 }
 

@@ -4,7 +4,7 @@ use aegis::aegis256::Aegis256;
 use zeroize::Zeroizing;
 
 use crate::{
-    UsageLimit,
+    Purpose, UsageLimit,
     engine::{Engine, Outcome, refused},
     spec::Spec,
 };
@@ -13,6 +13,7 @@ const KEY_LEN: usize = 32;
 const TAG_LEN: usize = 16;
 
 pub const SPEC: Spec = Spec {
+    purpose: Purpose::Authenticated,
     key_len: KEY_LEN,
     nonce_len: 32,
     tag_len: TAG_LEN,

@@ -4,12 +4,13 @@ use aes_gcm::{Aes128Gcm, Aes256Gcm};
 use ring::aead::{AES_128_GCM, AES_256_GCM};
 
 use crate::{
-    UsageLimit,
+    Purpose, UsageLimit,
     engine::{Ring, RustCrypto},
     spec::Spec,
 };
 
 pub const SPEC_128: Spec = Spec {
+    purpose: Purpose::Authenticated,
     key_len: 16,
     nonce_len: 12,
     tag_len: 16,

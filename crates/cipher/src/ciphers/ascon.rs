@@ -2,9 +2,10 @@
 
 use ascon_aead::AsconAead128;
 
-use crate::{UsageLimit, engine::RustCrypto, spec::Spec};
+use crate::{Purpose, UsageLimit, engine::RustCrypto, spec::Spec};
 
 pub const SPEC: Spec = Spec {
+    purpose: Purpose::Authenticated,
     key_len: 16,
     nonce_len: 16,
     tag_len: 16,

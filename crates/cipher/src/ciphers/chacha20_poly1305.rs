@@ -4,12 +4,13 @@ use chacha20poly1305::ChaCha20Poly1305;
 use ring::aead::CHACHA20_POLY1305;
 
 use crate::{
-    UsageLimit,
+    Purpose, UsageLimit,
     engine::{Ring, RustCrypto},
     spec::Spec,
 };
 
 pub const SPEC: Spec = Spec {
+    purpose: Purpose::Authenticated,
     key_len: 32,
     nonce_len: 12,
     tag_len: 16,

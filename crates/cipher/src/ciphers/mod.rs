@@ -4,15 +4,17 @@ mod aegis;
 mod aes_gcm;
 mod ascon;
 mod chacha20_poly1305;
+mod mobile;
 mod rocca_s;
+mod snow_v_gcm;
 
 use strum::{Display, EnumString, VariantArray, VariantNames};
 
-use crate::{KnownAnswers, UsageLimit, spec::Spec};
+use crate::{KnownAnswers, Purpose, UsageLimit, spec::Spec};
 
 macro_rules! ciphers {
     ($($(#[$attribute:meta])* $variant:ident => $spec:path,)*) => {
-        /// An authenticated cipher with associated data. It parses from its name, in any case.
+        /// An authenticated cipher, or an algorithm of 5G. It parses from its name, in any case.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #[derive(Display, EnumString, VariantArray, VariantNames)]
         #[strum(ascii_case_insensitive)]
@@ -44,6 +46,33 @@ ciphers! {
     /// Ascon-AEAD128, of NIST SP 800-232.
     #[strum(to_string = "ascon-aead128")]
     AsconAead128 => ascon::SPEC,
+    /// SNOW-V-GCM, of IACR ToSC 2019, issue 3.
+    #[strum(to_string = "snow-v-gcm")]
+    SnowVGcm => snow_v_gcm::SPEC,
+    /// NEA0 of 5G. No ciphering at all.
+    #[strum(to_string = "nea0")]
+    Nea0 => mobile::NEA0,
+    /// NEA1 of 5G. Ciphering by SNOW 3G.
+    #[strum(to_string = "nea1")]
+    Nea1 => mobile::NEA1,
+    /// NEA2 of 5G. Ciphering by AES-128 in counter mode.
+    #[strum(to_string = "nea2")]
+    Nea2 => mobile::NEA2,
+    /// NEA3 of 5G. Ciphering by ZUC.
+    #[strum(to_string = "nea3")]
+    Nea3 => mobile::NEA3,
+    /// NIA0 of 5G. No integrity at all: a MAC of zeros, which is never checked.
+    #[strum(to_string = "nia0")]
+    Nia0 => mobile::NIA0,
+    /// NIA1 of 5G. Integrity by SNOW 3G.
+    #[strum(to_string = "nia1")]
+    Nia1 => mobile::NIA1,
+    /// NIA2 of 5G. Integrity by AES-128-CMAC.
+    #[strum(to_string = "nia2")]
+    Nia2 => mobile::NIA2,
+    /// NIA3 of 5G. Integrity by ZUC.
+    #[strum(to_string = "nia3")]
+    Nia3 => mobile::NIA3,
 }
 
 /// No cipher has a longer key, in bytes.
@@ -54,6 +83,18 @@ pub const MAX_NONCE_LEN: usize = 32;
 pub const MAX_TAG_LEN: usize = 32;
 
 impl Cipher {
+    /// Whether it is an authenticated cipher, an NEA or an NIA.
+    #[inline]
+    pub const fn purpose(self) -> Purpose {
+        self.spec().purpose
+    }
+
+    /// Whether it is NEA0 or NIA0, which protect nothing.
+    #[inline]
+    pub const fn is_null(self) -> bool {
+        matches!(self, Self::Nea0 | Self::Nia0)
+    }
+
     /// The length of a key, in bytes.
     #[inline]
     pub const fn key_len(self) -> usize {
@@ -80,7 +121,8 @@ impl Cipher {
 
     /// A few published test vectors, and their source.
     pub fn known_answers(self) -> KnownAnswers {
-        serde_json::from_str(self.spec().known_answers).expect("the built-in vectors parse")
+        KnownAnswers::from_json(self.spec().known_answers, self)
+            .expect("the built-in vectors parse")
     }
 
     #[inline]

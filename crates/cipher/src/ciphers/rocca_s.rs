@@ -1,8 +1,9 @@
 //! Rocca-S, from this crate.
 
-use crate::{RoccaS, RoccaSPath, UsageLimit, engine::RustCrypto, spec::Spec};
+use crate::{Purpose, RoccaS, RoccaSPath, UsageLimit, engine::RustCrypto, spec::Spec};
 
 pub const SPEC: Spec = Spec {
+    purpose: Purpose::Authenticated,
     key_len: 32,
     nonce_len: 16,
     tag_len: 32,

@@ -21,7 +21,7 @@ fn mixed_burst(random: &mut impl Rng, count: usize) -> Vec<Packet> {
             packet = sealed(packet);
         }
         match random.random_range(0..10) {
-            0 | 1 => packet.tag[0] ^= 1,
+            0 | 1 if cipher.tag_len() > 0 => packet.tag[0] ^= 1,
             2 => packet.nonce.push(0),
             _ => {}
         }

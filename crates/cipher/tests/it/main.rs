@@ -3,6 +3,7 @@
 mod bursts;
 mod failures;
 mod keys;
+mod mobile;
 mod rocca_s;
 mod support;
 mod vectors;

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use flexmesh_cipher::{Cipher, Direction, Key, KnownAnswer, Operation, RoccaSPath};
+use flexmesh_cipher::{
+    Cipher, Direction, Key, KnownAnswer, Operation, PacketNonce, Purpose, RoccaSPath,
+};
 use rand::Rng;
+use strum::VariantArray;
 
 #[derive(Clone, Debug)]
 pub struct Packet {
@@ -99,22 +102,34 @@ pub fn assert_answers(cipher: Cipher, answers: &[KnownAnswer]) {
     }
 }
 
+pub fn ciphers(purpose: Purpose) -> impl Iterator<Item = Cipher> {
+    Cipher::VARIANTS.iter().copied().filter(move |cipher| cipher.purpose() == purpose)
+}
+
 pub fn bytes(random: &mut impl Rng, len: usize) -> Vec<u8> {
     (0..len).map(|_| random.random()).collect()
 }
 
-/// A packet to seal, with a key of its own.
+/// A packet to seal, with a key of its own. NEA and NIA get no associated data.
 pub fn random_packet(
     random: &mut impl Rng,
     cipher: Cipher,
     associated_len: usize,
     message_len: usize,
 ) -> Packet {
+    let (nonce, associated) = if cipher.purpose() == Purpose::Authenticated {
+        (bytes(random, cipher.nonce_len()), bytes(random, associated_len))
+    } else {
+        let bits = (message_len as u64 * 8).saturating_sub(random.random_range(0..8));
+        let nonce =
+            PacketNonce::new(random.random(), random.random_range(0..32), random.random(), bits);
+        (nonce.unwrap().to_bytes().into(), Vec::new())
+    };
     Packet {
         key: Arc::new(Key::new(cipher, &bytes(random, cipher.key_len())).unwrap()),
         direction: Direction::Seal,
-        nonce: bytes(random, cipher.nonce_len()),
-        associated: bytes(random, associated_len),
+        nonce,
+        associated,
         message: bytes(random, message_len),
         tag: bytes(random, cipher.tag_len()),
         authentic: false,

@@ -1,15 +1,14 @@
 use std::collections::HashSet;
 
-use flexmesh::{Buffer, Cipher, Error, Header, Opener, Runtime, SetupError};
+use flexmesh::{Buffer, Cipher, Error, Header, Opener, Purpose, Runtime, SetupError};
 use futures_util::{StreamExt, future, stream};
-use strum::VariantArray;
 
-use crate::{KEY, workers};
+use crate::{KEY, ciphers, workers};
 
 #[tokio::test(start_paused = true)]
 async fn peer_opens_every_cipher_and_size_inline_and_on_workers() {
     let (here, there) = (Runtime::new().unwrap(), workers());
-    for &cipher in Cipher::VARIANTS {
+    for cipher in ciphers(Purpose::Authenticated) {
         let channel = here.channel(cipher, &KEY).unwrap();
         let peer = there
             .opener(cipher, &KEY, channel.header().as_bytes()[..].try_into().unwrap())
@@ -23,6 +22,21 @@ async fn peer_opens_every_cipher_and_size_inline_and_on_workers() {
             assert_eq!(sealed.len(), len + channel.overhead());
             assert!(*peer.open(there.buffer(&sealed), &associated).await.unwrap() == message);
             assert!(*channel.open(sealed, &associated).await.unwrap() == message);
+        }
+    }
+}
+
+#[test]
+fn nea_and_nia_cannot_seal() {
+    let runtime = Runtime::new().unwrap();
+    let header = runtime.channel(Cipher::RoccaS, &KEY).unwrap().header();
+    for cipher in ciphers(Purpose::Ciphering).chain(ciphers(Purpose::Integrity)) {
+        for error in [
+            runtime.channel(cipher, &KEY).err(),
+            runtime.opener(cipher, &KEY, header).err(),
+            runtime.explicit_key(cipher, &KEY[..16]).err(),
+        ] {
+            assert!(matches!(error, Some(SetupError::WrongPurpose { .. })), "{cipher}");
         }
     }
 }
@@ -108,7 +122,7 @@ async fn streams_keep_their_order_across_cores_and_pauses() {
 #[tokio::test(start_paused = true)]
 async fn explicit_nonces_give_the_published_answers() {
     let runtime = workers();
-    for &cipher in Cipher::VARIANTS {
+    for cipher in ciphers(Purpose::Authenticated) {
         for vector in cipher.known_answers().vectors {
             let key = runtime.explicit_key(cipher, &vector.key).unwrap();
             let seal = |nonce| {

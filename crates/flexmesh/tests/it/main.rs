@@ -3,9 +3,14 @@
 mod channels;
 mod queues;
 
-use flexmesh::{CoreKind, Picos, Runtime};
+use flexmesh::{Cipher, CoreKind, Picos, Purpose, Runtime};
+use strum::VariantArray;
 
 const KEY: [u8; 32] = [9; 32];
+
+fn ciphers(purpose: Purpose) -> impl Iterator<Item = Cipher> {
+    Cipher::VARIANTS.iter().copied().filter(move |cipher| cipher.purpose() == purpose)
+}
 
 /// Two workers that get every request.
 fn workers() -> Runtime {

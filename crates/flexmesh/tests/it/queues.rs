@@ -1,12 +1,11 @@
 use flexmesh::{
-    Bytes, Cipher, CoreKind, FlowId, Opener, Order, Picos, Policy, Runtime, SetupError,
+    Bytes, Cipher, CoreKind, FlowId, Opener, Order, Picos, Policy, Purpose, Runtime, SetupError,
 };
 use flexmesh_cipher::RoccaSPath;
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
-use strum::VariantArray;
 
-use crate::{KEY, workers};
+use crate::{KEY, ciphers, workers};
 
 fn random_design(random: &mut impl Rng) -> (Policy, Vec<CoreKind>) {
     let (small, bulk) = (random.random_range(1..3), random.random_range(0..3));
@@ -27,7 +26,7 @@ async fn mixed_bursts_complete_once_in_channel_order_while_cores_and_policies_ch
     const REQUESTS: u64 = 30_000;
     let runtime = Runtime::builder().depth(8).capacity(200.try_into().unwrap()).build().unwrap();
     let channels = Vec::from_iter(
-        Cipher::VARIANTS.iter().map(|&cipher| runtime.channel(cipher, &KEY).unwrap()),
+        ciphers(Purpose::Authenticated).map(|cipher| runtime.channel(cipher, &KEY).unwrap()),
     );
     let message = |token: u64| token.to_le_bytes().repeat((token * token % 401) as usize);
     let channel_of = |token: u64| (token * token / 7) as usize % channels.len();

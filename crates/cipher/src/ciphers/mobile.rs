@@ -1,0 +1,47 @@
+//! NEA0 to NEA3 and NIA0 to NIA3.
+
+use crate::{
+    PacketNonce, Purpose, UsageLimit,
+    mobile::{
+        KEY_LEN, MAC_LEN,
+        aes::{Nea2, Nia2},
+        expand,
+        null::{Nea0, Nia0},
+        snow::{Nea1, Nia1},
+        zuc::{Nea3, Nia3},
+    },
+    spec::{Expand, Spec},
+};
+
+macro_rules! vectors {
+    ($name:literal) => {
+        include_str!(concat!("../../vectors/", $name, ".json"))
+    };
+}
+
+pub const NEA0: Spec = nea(expand::<Nea0>, expand::<Nea0>, vectors!("nea0"));
+pub const NEA1: Spec = nea(expand::<Nea1<false>>, expand::<Nea1<true>>, vectors!("nea1"));
+pub const NEA2: Spec = nea(expand::<Nea2>, expand::<Nea2>, vectors!("nea2"));
+pub const NEA3: Spec = nea(expand::<Nea3>, expand::<Nea3>, vectors!("nea3"));
+pub const NIA0: Spec = nia(expand::<Nia0>, expand::<Nia0>, vectors!("nia0"));
+pub const NIA1: Spec = nia(expand::<Nia1<false>>, expand::<Nia1<true>>, vectors!("nia1"));
+pub const NIA2: Spec = nia(expand::<Nia2>, expand::<Nia2>, vectors!("nia2"));
+pub const NIA3: Spec = nia(expand::<Nia3<false>>, expand::<Nia3<true>>, vectors!("nia3"));
+
+const fn nea(fastest: Expand, reference: Expand, known_answers: &'static str) -> Spec {
+    Spec {
+        purpose: Purpose::Ciphering,
+        key_len: KEY_LEN,
+        nonce_len: PacketNonce::LEN,
+        tag_len: 0,
+        // The values of COUNT, for one bearer and direction.
+        usage_limit: UsageLimit { messages: 1 << 32, bytes: u64::MAX },
+        fastest,
+        reference,
+        known_answers,
+    }
+}
+
+const fn nia(fastest: Expand, reference: Expand, known_answers: &'static str) -> Spec {
+    Spec { purpose: Purpose::Integrity, tag_len: MAC_LEN, ..nea(fastest, reference, known_answers) }
+}

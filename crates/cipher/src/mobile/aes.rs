@@ -1,0 +1,130 @@
+//! NEA2 and NIA2: AES-128 in counter mode and in CMAC, from RustCrypto.
+
+use aes::{
+    Aes128Enc,
+    cipher::{BlockCipherEncrypt, InnerIvInit, KeyInit, StreamCipherCore},
+};
+use cmac::{Cmac, Mac as _};
+use ctr::{CtrCore, flavors::Ctr64BE};
+use zeroize::Zeroizing;
+
+#[cfg(target_arch = "x86_64")]
+use super::cmac_lanes::{self, RoundKeys};
+use super::{
+    PacketNonce,
+    job::{Algorithm, Job, Key, Mac, Mobile, leading_bits},
+    nonce::join,
+};
+
+pub type Block = [u8; 16];
+
+pub struct Nea2(Aes128Enc);
+
+impl Algorithm for Nea2 {
+    fn new(key: &Key) -> Self {
+        Self(Aes128Enc::new(key.into()))
+    }
+
+    fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
+        CtrCore::<_, Ctr64BE>::inner_iv_init(&self.0, &join(nonce.prefix(), 0).into())
+            .apply_keystream_partial(message.into());
+        None
+    }
+}
+
+pub struct Nia2 {
+    cmac: Cmac<Aes128Enc>,
+    /// What CMAC adds to a last block that is whole, and to one that is padded.
+    subkeys: Zeroizing<[u128; 2]>,
+    #[cfg(target_arch = "x86_64")]
+    round_keys: Option<RoundKeys>,
+}
+
+/// CMAC's input in blocks. The last has its padding and its subkey.
+pub(super) struct Blocks<'a> {
+    /// Absent if the last block is the only one.
+    pub first: Option<Block>,
+    pub middle: &'a [Block],
+    pub last: u128,
+}
+
+impl Nia2 {
+    #[inline]
+    fn blocks<'a>(&self, nonce: PacketNonce, message: &'a [u8]) -> Blocks<'a> {
+        let (prefix, bits) = (u128::from(nonce.prefix()) << 64, nonce.bits(message.len()));
+        let last_bits = ((bits + 63) % 128 + 1) as u32;
+        let (first, middle, last) = match message.split_first_chunk() {
+            Some((&head, rest @ [_, ..])) => {
+                let (middle, last) = rest.split_at((rest.len() - 1) / 16 * 16);
+                let first = join(nonce.prefix(), u64::from_be_bytes(head));
+                // One load, where the message allows, and no copy of a few bytes.
+                let last = match message.last_chunk() {
+                    Some(&end) => {
+                        u128::from_be_bytes(end) << (128 - 8 * last.len())
+                            & u128::MAX << (128 - last_bits)
+                    }
+                    None => leading_bits(last, last_bits),
+                };
+                (Some(first), middle.as_chunks().0, last)
+            }
+            _ => (None, &[][..], prefix | leading_bits(message, bits as u32) >> 64),
+        };
+        let padding = (1_u128 << 127).unbounded_shr(last_bits);
+        Blocks {
+            first,
+            middle,
+            last: (last | padding) ^ self.subkeys[usize::from(last_bits < 128)],
+        }
+    }
+
+    fn of<'a>(job: &Job<'a>) -> &'a Self {
+        &job.key.engine_as::<Mobile<Self>>().expect("the key is one of NIA2").0
+    }
+}
+
+impl Algorithm for Nia2 {
+    fn new(key: &Key) -> Self {
+        let double = |block: u128| block << 1 ^ ((block >> 127) * 0x87);
+        let mut zero = Default::default();
+        Aes128Enc::new(key.into()).encrypt_block(&mut zero);
+        let whole = double(u128::from_be_bytes(zero.into()));
+        Self {
+            cmac: Cmac::new(key.into()),
+            subkeys: Zeroizing::new([whole, double(whole)]),
+            #[cfg(target_arch = "x86_64")]
+            round_keys: RoundKeys::new(key),
+        }
+    }
+
+    fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
+        let Blocks { first, middle, last } = self.blocks(nonce, message);
+        let mut cmac = self.cmac.clone();
+        cmac.update(first.as_slice().as_flattened());
+        cmac.update(middle.as_flattened());
+        // The crate cannot pad within a byte. So it gets a whole block, less the subkey that it adds.
+        cmac.update(&(last ^ self.subkeys[0]).to_be_bytes());
+        cmac.finalize().into_bytes().first_chunk().copied()
+    }
+}
+
+/// NIA2 on jobs that come longest first.
+pub(super) fn authenticate_all(jobs: &mut [Job<'_>]) {
+    #[cfg(target_arch = "x86_64")]
+    if jobs.len() > 1 && Nia2::of(&jobs[0]).round_keys.is_some() {
+        for jobs in jobs.chunks_mut(cmac_lanes::LANES) {
+            let macs = cmac_lanes::run(jobs.iter().map(|job| {
+                let key = Nia2::of(job);
+                let round_keys = key.round_keys.as_ref().expect("all keys have them or none");
+                (round_keys, key.blocks(job.nonce, job.message))
+            }));
+            for (job, mac) in jobs.iter_mut().zip(&macs) {
+                job.finish(mac.first_chunk().copied());
+            }
+        }
+        return;
+    }
+    for job in jobs {
+        let mac = Nia2::of(job).run(job.nonce, job.message);
+        job.finish(mac);
+    }
+}

@@ -1,0 +1,61 @@
+//! One lane at a time. It indexes tables by secrets, so its time may depend on them.
+
+use std::array;
+
+use arrayvec::ArrayVec;
+
+use super::{
+    CHUNK, Chunk, LANES, Seed,
+    state::{State, Words, word},
+    tables::{DIV_ALPHA, FIELD_Q, FIELD_R, MUL_ALPHA, SQ, SR},
+};
+
+pub fn generate(seeds: &[Seed], len: usize, mut sink: impl FnMut(usize, &[Chunk; LANES])) {
+    let words = |bytes| array::from_fn(|index| word(bytes, index));
+    let mut states: ArrayVec<State<u32>, LANES> =
+        seeds.iter().map(|seed| State::new(words(&seed.key), words(&seed.iv))).collect();
+    let mut chunks = [[0; CHUNK]; LANES];
+    for at in (0..len).step_by(CHUNK) {
+        for (state, chunk) in states.iter_mut().zip(&mut chunks) {
+            chunk.as_chunks_mut().0.fill_with(|| state.next().to_be_bytes());
+        }
+        sink(at, &chunks);
+    }
+}
+
+impl Words for u32 {
+    fn splat(word: u32) -> Self {
+        word
+    }
+
+    fn xor(self, other: Self) -> Self {
+        self ^ other
+    }
+
+    fn add(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    fn s1(self) -> Self {
+        substitute_and_mix(self, &SR, FIELD_R)
+    }
+
+    fn s2(self) -> Self {
+        substitute_and_mix(self, &SQ, FIELD_Q)
+    }
+
+    fn times_alpha(self) -> Self {
+        self << 8 ^ MUL_ALPHA[(self >> 24) as usize]
+    }
+
+    fn over_alpha(self) -> Self {
+        self >> 8 ^ DIV_ALPHA[(self & 0xff) as usize]
+    }
+}
+
+fn substitute_and_mix(word: u32, table: &[u8; 256], field: u8) -> u32 {
+    let bytes = u32::from_le_bytes(word.to_le_bytes().map(|byte| table[usize::from(byte)]));
+    let pairs = bytes ^ bytes.rotate_right(8);
+    let doubled = (pairs & 0x7f7f_7f7f) << 1 ^ ((pairs >> 7 & 0x0101_0101) * u32::from(field));
+    doubled ^ bytes.rotate_right(8) ^ pairs.rotate_right(16)
+}
