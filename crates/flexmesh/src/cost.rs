@@ -26,6 +26,11 @@ impl Cost {
         *KNOWN[cipher as usize].get_or_init(|| Self::measure(cipher))
     }
 
+    /// That of running both ciphers.
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+
     #[inline]
     pub fn for_bytes(self, bytes: usize) -> Picos {
         Picos(self.0.0.saturating_mul((bytes + OVERHEAD) as u64))

@@ -21,6 +21,18 @@ pub enum Error {
     /// An explicit nonce does not have [`Cipher::nonce_len`] bytes.
     #[error("the nonce does not have the cipher's length")]
     NonceLength,
+    /// A [`Length::Bits`](crate::mobile::Length::Bits) does not end in the message's last byte.
+    #[error("the length in bits does not end in the message's last byte")]
+    BitLength,
+    /// A PDCP packet to protect is shorter than its header is said to be.
+    #[error("the packet is shorter than its header")]
+    ShorterThanHeader,
+    /// A [`Sender`](crate::mobile::Sender) has already sent this COUNT, or a higher one.
+    #[error("COUNT is not above all that the bearer has sent")]
+    CountReused,
+    /// A [`Sender`](crate::mobile::Sender) has sent the highest COUNT.
+    #[error("the bearer has used up COUNT, and needs a new key")]
+    CountExhausted,
     /// The worker panicked while it had this request.
     #[error("the worker panicked")]
     WorkerPanicked,
@@ -111,6 +123,9 @@ pub enum SetupError {
         /// The job.
         wanted: Purpose,
     },
+    /// BEARER has five bits.
+    #[error("BEARER may be 0 to 31, not {0}")]
+    Bearer(u8),
     /// These bytes are no channel header.
     #[error("a channel header has {len} bytes, not {0}", len = crate::Header::LEN)]
     HeaderLength(usize),

@@ -1,10 +1,10 @@
 use std::{fmt, sync::Arc};
 
-use flexmesh_cipher::{Direction, Key};
+use flexmesh_cipher::Direction;
 
 use crate::{
     Buffer, Cipher, Error, Purpose, Request, Runtime, SetupError,
-    request::{Nonce, SharedKey, require},
+    request::{Nonce, SharedKey, load_key},
 };
 
 /// A key used as it is, for protocols that dictate key and nonce, such as TLS or IPsec.
@@ -20,10 +20,7 @@ pub struct ExplicitKey(Arc<SharedKey>);
 impl Runtime {
     /// Loads a key of exactly [`Cipher::key_len`] bytes, to be used with the caller's own nonces.
     pub fn explicit_key(&self, cipher: Cipher, key: &[u8]) -> Result<ExplicitKey, SetupError> {
-        require(cipher, Purpose::Authenticated)?;
-        let key = Key::new(cipher, key)
-            .map_err(|_| SetupError::KeyLength { cipher, given: key.len() })?;
-        Ok(ExplicitKey(SharedKey::new(key, None)))
+        Ok(ExplicitKey(SharedKey::new(load_key(cipher, Purpose::Authenticated, key)?, None)))
     }
 }
 

@@ -9,6 +9,7 @@
 //! | Choose the CPU or a card, the cores and the policy | [`Builder`], [`Backend`], [`Runtime`] |
 //! | Protect messages with nonces that cannot repeat | [`Channel`], and [`Opener`] at the peer |
 //! | Follow a protocol that dictates key and nonce | [`ExplicitKey`] |
+//! | Use the NEA and NIA algorithms of 5G, or protect PDCP packets | [`mobile`] |
 //! | Submit bursts that mix channels, with or without `async` | [`Request`], [`Queue`] |
 //! | Hold a message, with room for headers | [`Buffer`] |
 //! | See what the runtime does | [`Stats`], and `tracing` events |
@@ -28,6 +29,7 @@ mod error;
 mod estimate;
 mod explicit;
 mod header;
+pub mod mobile;
 mod pool;
 mod queue;
 mod request;

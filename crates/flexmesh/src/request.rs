@@ -29,6 +29,8 @@ pub(crate) type Nonce = [u8; MAX_NONCE_LEN];
 #[repr(align(128))]
 pub(crate) struct SharedKey {
     pub key: Key,
+    /// For a PDCP pair, the key of its NEA. `key` is then that of its NIA.
+    ciphering: Option<Arc<SharedKey>>,
     /// For a channel, the nonce of message 0.
     first_nonce: Option<Nonce>,
     cost: Cost,
@@ -38,11 +40,20 @@ pub(crate) struct SharedKey {
 
 impl SharedKey {
     pub fn new(key: Key, first_nonce: Option<Nonce>) -> Arc<Self> {
+        Self::with(key, None, first_nonce)
+    }
+
+    pub fn pair(integrity: &Self, ciphering: &Arc<Self>) -> Arc<Self> {
+        let key = Key::new(integrity.key.cipher(), integrity.key.expose());
+        Self::with(key.expect("it is the copy of a key"), Some(ciphering.clone()), None)
+    }
+
+    fn with(key: Key, ciphering: Option<Arc<Self>>, first_nonce: Option<Nonce>) -> Arc<Self> {
         // The upper half, so that they do not meet the small numbers that callers choose.
         static NEXT_FLOW: AtomicU64 = AtomicU64::new(1 << 63);
         let flow = FlowId(NEXT_FLOW.fetch_add(1, Ordering::Relaxed));
-        let cost = Cost::of(key.cipher());
-        Arc::new(Self { cost, break_even: cost.break_even(), key, first_nonce, flow })
+        let cost = ciphering.iter().map(|other| other.cost).fold(Cost::of(key.cipher()), Cost::and);
+        Arc::new(Self { cost, break_even: cost.break_even(), key, ciphering, first_nonce, flow })
     }
 
     /// The nonce of a channel's message number `sequence`.
@@ -67,6 +78,11 @@ pub(crate) fn require(cipher: Cipher, wanted: Purpose) -> Result<(), SetupError>
     } else {
         Err(SetupError::WrongPurpose { cipher, wanted })
     }
+}
+
+pub(crate) fn load_key(cipher: Cipher, wanted: Purpose, key: &[u8]) -> Result<Key, SetupError> {
+    require(cipher, wanted)?;
+    Key::new(cipher, key).map_err(|_| SetupError::KeyLength { cipher, given: key.len() })
 }
 
 impl AsRef<[u8]> for SharedKey {
@@ -111,6 +127,8 @@ pub(crate) struct Particulars {
     /// About how long a CPU takes over it.
     pub work: Picos,
     associated_len: usize,
+    /// The bytes at the start of a PDCP packet that are not ciphered.
+    clear_len: u32,
     opens: bool,
     refusal: Option<Error>,
     authentic: bool,
@@ -193,6 +211,24 @@ impl Request {
         Self { buffer, key: key.clone() }
     }
 
+    /// For a PDCP pair: leaves the first `len` bytes in the clear.
+    #[inline]
+    pub(crate) fn with_clear_header(mut self, len: usize) -> Self {
+        match u32::try_from(len) {
+            Ok(len) if u64::from(len) <= self.particulars().size.0 => {
+                self.particulars_mut().clear_len = len
+            }
+            _ if self.opens() => self.refuse(Error::NotAuthentic),
+            _ => self.refuse(Error::ShorterThanHeader),
+        }
+        self
+    }
+
+    #[inline]
+    fn is_pair(&self) -> bool {
+        self.key.ciphering.is_some()
+    }
+
     #[inline]
     pub(crate) fn particulars(&self) -> &Particulars {
         &self.buffer.slot().particulars
@@ -216,6 +252,7 @@ impl Request {
         core_cipher(self.key.key.cipher()) == Some(cipher)
             && size.0 + associated_len as u64 <= limit::REQUEST_BYTES.into()
             && refusal.is_none()
+            && !self.is_pair()
     }
 
     pub(crate) fn opens(&self) -> bool {
@@ -237,13 +274,32 @@ impl Request {
         refusal.or((!authentic).then_some(Error::NotAuthentic))
     }
 
-    /// What a core has to do, unless the request has been refused.
+    /// What a core has to do, unless the request has been refused. For a pair, that is integrity.
     #[inline]
-    pub(crate) fn operation(&mut self) -> Option<Operation<'_>> {
+    fn operation(&mut self) -> Option<Operation<'_>> {
         self.buffer.slot_mut().operation(&self.key.key)
     }
 
-    /// The same for a card, unless no card has its cipher.
+    /// The other half of a pair, if it goes this way.
+    fn pair_ciphering(&mut self, direction: Direction) -> Option<Operation<'_>> {
+        let key = &self.key.ciphering.as_ref()?.key;
+        let Slot { bytes, start, end, particulars } = self.buffer.slot_mut();
+        let is_due = match direction {
+            Direction::Open => particulars.opens,
+            Direction::Seal => !particulars.opens && particulars.authentic,
+        };
+        (is_due && particulars.refusal.is_none()).then(|| Operation {
+            key,
+            direction,
+            nonce: &particulars.nonce[..key.cipher().nonce_len()],
+            associated: &[],
+            message: &mut bytes[*start + particulars.clear_len as usize..*end],
+            tag: &mut [],
+            authentic: &mut particulars.authentic,
+        })
+    }
+
+    /// [`Self::operation`] for a card, unless no card has its cipher.
     #[inline]
     pub(crate) fn parts(&mut self) -> Option<Parts<'_, SharedKey>> {
         let Operation { key, direction, nonce, associated, message, tag, .. } =
@@ -268,6 +324,28 @@ impl Request {
         }
         Completion { token, result: Ok(self.buffer), service }
     }
+}
+
+/// What a CPU does with a batch.
+pub(crate) fn run_ciphers(batch: &mut [Request]) {
+    let has_pairs = batch.iter().any(Request::is_pair);
+    if has_pairs {
+        cipher_pairs(batch, Direction::Open);
+    }
+    match batch {
+        [only] => only.operation().into_iter().for_each(Operation::run),
+        _ => flexmesh_cipher::run_all(batch.iter_mut().filter_map(Request::operation)),
+    }
+    if has_pairs {
+        cipher_pairs(batch, Direction::Seal);
+    }
+}
+
+#[inline(never)]
+fn cipher_pairs(batch: &mut [Request], direction: Direction) {
+    flexmesh_cipher::run_all(
+        batch.iter_mut().filter_map(|request| request.pair_ciphering(direction)),
+    );
 }
 
 impl Slot {

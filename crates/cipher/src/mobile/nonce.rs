@@ -47,10 +47,28 @@ impl PacketNonce {
         [a, b, c, d, flags, self.unused_bits]
     }
 
+    /// COUNT.
+    #[inline]
+    pub fn count(self) -> u32 {
+        self.count
+    }
+
+    /// BEARER.
+    #[inline]
+    pub fn bearer(self) -> u8 {
+        self.bearer
+    }
+
+    /// Whether DIRECTION is 1.
+    #[inline]
+    pub fn is_downlink(self) -> bool {
+        self.downlink
+    }
+
     /// The LENGTH of a message of `len` bytes.
     #[inline]
-    pub(super) fn bits(self, len: usize) -> u64 {
-        len as u64 * 8 - u64::from(self.unused_bits)
+    pub fn bits(self, len: usize) -> u64 {
+        (len as u64 * 8).saturating_sub(self.unused_bits.into())
     }
 
     /// The bits of the last byte that count.

@@ -31,6 +31,7 @@ use state::State;
 use tokio::sync::watch;
 pub(crate) use worker::SPIN;
 
+pub(crate) use crate::request::run_ciphers;
 use crate::{Builder, CoreKind, Error, Request, Scheduling, Service, SetupError, Stats};
 
 /// Outlasts a usual turn under the lock, which is far shorter than a sleep and a wake-up.
@@ -46,13 +47,6 @@ pub(crate) struct Settings {
     pub cpu_fallback: bool,
     /// What a CPU does with a batch.
     pub execute: fn(&mut [Request]),
-}
-
-pub(crate) fn run_ciphers(batch: &mut [Request]) {
-    match batch {
-        [only] => only.operation().into_iter().for_each(|operation| operation.run()),
-        _ => flexmesh_cipher::run_all(batch.iter_mut().filter_map(|request| request.operation())),
-    }
 }
 
 /// Which requests of a burst run on the caller's thread.

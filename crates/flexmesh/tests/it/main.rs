@@ -1,6 +1,7 @@
 //! The public API, as an application uses it.
 
 mod channels;
+mod mobile;
 mod queues;
 
 use flexmesh::{Cipher, CoreKind, Picos, Purpose, Runtime};
