@@ -1,5 +1,6 @@
 //! The `flexmesh` command: arguments in, tables and files out.
 
+mod any_key;
 mod area;
 mod backend_args;
 mod command_line;

@@ -9,11 +9,12 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use flexmesh::{Cipher, CoreKind, Error, Picos, Policy, Request, Runtime, SetupError};
+use flexmesh::{Cipher, CoreKind, Error, Picos, Policy, Request, Runtime};
 use flexmesh_cipher::{KnownAnswer, KnownAnswers};
 use serde::Serialize;
 
 use crate::{
+    any_key::AnyKey,
     backend_args::{CardArgs, RealBackend},
     print::{Format, fields},
     session::Session,
@@ -69,7 +70,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let cipher = target.cipher;
     let KnownAnswers { source, vectors } = match &args.file {
-        Some(file) => read(file).with_context(|| file.display().to_string())?,
+        Some(file) => read(file, cipher).with_context(|| file.display().to_string())?,
         None => cipher.known_answers(),
     };
     let mut session =
@@ -96,12 +97,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     printed
 }
 
-fn read(path: &Path) -> anyhow::Result<KnownAnswers> {
+fn read(path: &Path, cipher: Cipher) -> anyhow::Result<KnownAnswers> {
     let mut file = BufReader::new(File::open(path)?).take(MAX_FILE);
     let text = io::read_to_string(&mut file)?;
     ensure!(file.limit() > 0, "the file is over the limit of {} MiB", MAX_FILE >> 20);
-    let answers: KnownAnswers = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
-    ensure!(!answers.vectors.is_empty(), "there are no vectors, so nothing would be checked");
+    let answers = KnownAnswers::from_json(text.trim_start_matches('\u{feff}'), cipher)?;
+    ensure!(
+        !answers.vectors.is_empty(),
+        "there are no vectors for {cipher}, so nothing would be checked"
+    );
     Ok(answers)
 }
 
@@ -145,20 +149,22 @@ fn checks(
     cipher: Cipher,
     vector: &KnownAnswer,
     copies: usize,
-) -> Result<Vec<Check>, SetupError> {
+) -> anyhow::Result<Vec<Check>> {
     let KnownAnswer { key, nonce, ad, plaintext, ciphertext, tag, .. } = vector;
-    let key = runtime.explicit_key(cipher, key)?;
+    let key = AnyKey::new(runtime, cipher, key)?;
     let sealed = [&ciphertext[..], tag].concat();
     let mut forged = sealed.clone();
     forged.last_mut().into_iter().for_each(|byte| *byte ^= 1);
-    let open = |sealed| key.open_with_explicit_nonce(nonce, runtime.buffer(sealed), ad);
-    let seal = || key.seal_with_explicit_nonce(nonce, runtime.buffer(plaintext), ad);
-    let checks: [&dyn Fn() -> Check; 3] = [
-        &|| (seal(), Ok(sealed.clone()), "sealing does not give the ciphertext and tag"),
-        &|| (open(&sealed), Ok(plaintext.clone()), "opening does not give the plaintext"),
-        &|| (open(&forged), Err(Error::NotAuthentic), "a wrong tag is not refused"),
+    let open = |sealed| key.open(nonce, runtime.buffer(sealed), ad);
+    let seal = || key.seal(nonce, runtime.buffer(plaintext), ad);
+    let checks: [&dyn Fn() -> anyhow::Result<Check>; 3] = [
+        &|| Ok((seal()?, Ok(sealed.clone()), "sealing does not give the ciphertext and tag")),
+        &|| Ok((open(&sealed)?, Ok(plaintext.clone()), "opening does not give the plaintext")),
+        &|| Ok((open(&forged)?, Err(Error::NotAuthentic), "a wrong tag is not refused")),
     ];
-    Ok(checks.into_iter().flat_map(|check| iter::repeat_with(check).take(copies)).collect())
+    // NEA has no tag to forge, and NIA0 checks none.
+    let checks = if cipher.tag_len() == 0 || cipher.is_null() { &checks[..2] } else { &checks };
+    checks.iter().flat_map(|check| iter::repeat_with(check).take(copies)).collect()
 }
 
 impl fmt::Display for Report {

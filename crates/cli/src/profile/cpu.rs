@@ -6,7 +6,10 @@ use flexmesh::{Builder, Bytes, Cipher, CoreKind, Order};
 use itertools::Itertools;
 
 use super::{CoreTimes, Curve, KEY, Measurement};
-use crate::backend_args::{RealBackend, Target};
+use crate::{
+    any_key::AnyKey,
+    backend_args::{RealBackend, Target},
+};
 
 const SIZES: [u64; 12] = [0, 64, 128, 256, 512, 1024, 1500, 2048, 4096, 8192, 16_384, 65_536];
 const ROUNDS: usize = 41;
@@ -32,7 +35,7 @@ pub(super) fn measure(cipher: Cipher) -> anyhow::Result<Measurement> {
 
 fn service_times(cipher: Cipher) -> anyhow::Result<Curve> {
     let runtime = Target::cpu(cipher).with_cores([CoreKind::Cpu]).start()?.runtime;
-    let channel = runtime.channel(cipher, &KEY)?;
+    let key = AnyKey::new(&runtime, cipher, &KEY[..cipher.key_len()])?;
     let mut queue = runtime.queue(Builder::DEFAULT_DEPTH, Order::Any);
     let mut service_ns = Vec::new();
     for size in SIZES {
@@ -42,14 +45,13 @@ fn service_times(cipher: Cipher) -> anyhow::Result<Curve> {
         let mut times = Vec::new();
         for _ in 0..ROUNDS {
             let mut burst =
-                buffers.drain(..).map(|buffer| channel.seal_request(buffer, &[])).collect();
+                buffers.drain(..).map(|buffer| key.seal_numbered(cipher, 0, buffer)).collect();
             let mut done = Vec::new();
             queue.serve_blocking(&mut burst, &mut done);
             // The burst fits the depth, so it ran as one batch.
             times.push(done[0].service.finish - done[0].service.start);
             for completion in done {
                 let mut buffer = completion.result?;
-                buffer.advance(channel.overhead() - cipher.tag_len());
                 buffer.resize(payload.len());
                 buffers.push(buffer);
             }

@@ -52,7 +52,7 @@ fn impossible_pace_is_reported() {
 
 #[test]
 fn every_cipher_passes_its_built_in_answers() {
-    for cipher in Cipher::VARIANTS.iter().filter(|name| !name.starts_with('n')) {
+    for cipher in Cipher::VARIANTS {
         let report = Folder::new().json(&format!("verify --backend cpu --cipher {cipher}"));
         assert!(number(&report, "passed") > 0.0 && report["failed"] == 0, "{report}");
     }
@@ -64,6 +64,33 @@ fn rocca_s_passes_the_full_vector_files() {
     let vectors = traces.with_file_name("ciphers").join("vectors/rocca-s-extra.json");
     let report = Folder::new().with_copy("v.json", vectors).json("verify --cores cpu,cpu v.json");
     assert!(number(&report, "passed") > 7.0 && report["failed"] == 0, "{report}");
+}
+
+#[test]
+fn file_of_several_algorithms_gives_each_its_own_vectors() {
+    let Some(traces) = real_traces() else { return };
+    let vectors = traces.with_file_name("ciphers").join("vectors");
+    let folder = Folder::new()
+        .with_copy("5g.json", vectors.join("nea-nia.json"))
+        .with_copy("v.json", vectors.join("snow-v.json"));
+    for (cipher, count) in
+        [("nea1", 5), ("nea2", 6), ("nea3", 5), ("nia1", 7), ("nia2", 8), ("nia3", 5)]
+    {
+        assert_eq!(folder.json(&format!("verify --cipher {cipher} 5g.json"))["passed"], count);
+    }
+    assert_eq!(folder.json("verify --cipher snow-v-gcm v.json")["passed"], 6);
+    assert_eq!(folder.run("verify --cipher nea0 5g.json").status, 1);
+}
+
+#[test]
+fn nea_and_nia_replay_and_profile() {
+    let folder = Folder::new().with("some.csv", "Time,Length\n0,1500\n0,64\n0,7\n");
+    for cipher in ["nea1", "nia2"] {
+        for command in ["replay some.csv", "profile -o cpu.toml"] {
+            let run = folder.run(&format!("{command} --backend cpu --cipher {cipher}"));
+            assert_eq!(run.status, 0, "{}", run.stderr);
+        }
+    }
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use flexmesh::{Buffer, Cipher, ExplicitKey, Job, Request, Runtime, SetupError};
-use flexmesh_cipher::{Direction, Key, MAX_NONCE_LEN, Operation};
+use flexmesh::{Buffer, Cipher, Job, Request, Runtime, SetupError};
+use flexmesh_cipher::{Direction, Key, Operation};
+
+use crate::any_key::{AnyKey, numbered_nonce};
 
 /// Flows share this many keys, so that bursts mix keys as real ones do.
 const KEYS: u64 = 64;
@@ -15,7 +17,7 @@ const LARGEST_REUSED: usize = 1 << 17;
 pub struct Payloads {
     runtime: Runtime,
     cipher: Cipher,
-    keys: Vec<ExplicitKey>,
+    keys: Vec<AnyKey>,
     /// Results come back as later payloads, so the sender writes no bytes of its own.
     spare: Vec<Buffer>,
     /// A power of two.
@@ -35,16 +37,9 @@ fn key_bytes(cipher: Cipher, number: u64) -> Vec<u8> {
     (number as u8..).take(cipher.key_len()).collect()
 }
 
-#[inline]
-fn nonce(job: &Job) -> [u8; MAX_NONCE_LEN] {
-    let mut nonce = [0; MAX_NONCE_LEN];
-    nonce[..8].copy_from_slice(&job.number.to_le_bytes());
-    nonce
-}
-
 impl Payloads {
     pub fn new(runtime: &Runtime, cipher: Cipher, requests: u64) -> Result<Self, SetupError> {
-        let keys = (0..KEYS).map(|number| runtime.explicit_key(cipher, &key_bytes(cipher, number)));
+        let keys = (0..KEYS).map(|number| AnyKey::new(runtime, cipher, &key_bytes(cipher, number)));
         Ok(Self {
             runtime: runtime.clone(),
             cipher,
@@ -67,8 +62,7 @@ impl Payloads {
                 .insert(job.number, Sample { job: *job, plaintext: buffer.to_vec(), sealed: None });
         }
         let key = &self.keys[(job.flow.0 % KEYS) as usize];
-        key.seal_with_explicit_nonce(&nonce(job)[..self.cipher.nonce_len()], buffer, &[])
-            .in_flow(job.flow)
+        key.seal_numbered(self.cipher, job.number, buffer).in_flow(job.flow)
     }
 
     #[inline]
@@ -94,7 +88,7 @@ impl Payloads {
             Operation {
                 key: &key,
                 direction: Direction::Seal,
-                nonce: &nonce(&job)[..cipher.nonce_len()],
+                nonce: &numbered_nonce(cipher, job.number)[..cipher.nonce_len()],
                 associated: &[],
                 message: &mut plaintext,
                 tag: &mut tag,
