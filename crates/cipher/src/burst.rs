@@ -9,8 +9,8 @@ use crate::{
 /// Runs a burst of operations, with the same results as [`Operation::run`] on each.
 ///
 /// The burst may mix keys, ciphers, directions and lengths, and may be of any size. Messages of
-/// Rocca-S, NEA1, NIA1 and NIA2 share the SIMD lanes with others of like length, so operations
-/// finish in no particular order. Nothing is allocated.
+/// Rocca-S, NEA1, NEA3 and NIA1 to NIA3 share the SIMD lanes with others of like length, so
+/// operations finish in no particular order. Nothing is allocated.
 pub fn run_all<'a>(operations: impl IntoIterator<Item = Operation<'a>>) {
     RoccaSPath::fastest().run_all(operations);
 }

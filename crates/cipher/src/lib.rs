@@ -37,12 +37,14 @@ mod ciphers;
 mod engine;
 mod key;
 mod known_answer;
+mod lanes;
 mod mobile;
 mod operation;
 mod rocca_s;
 mod snow_3g;
 mod snow_v;
 mod spec;
+mod zuc;
 
 pub use aead;
 pub use burst::run_all;

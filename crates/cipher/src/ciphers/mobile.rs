@@ -7,10 +7,13 @@ use crate::{
         aes::{Nea2, Nia2},
         expand,
         null::{Nea0, Nia0},
-        snow::{Nea1, Nia1},
-        zuc::{Nea3, Nia3},
+        snow::Nia1,
+        stream::Nea,
+        zuc::Nia3,
     },
+    snow_3g::{Portable, Snow3g},
     spec::{Expand, Spec},
+    zuc::Zuc,
 };
 
 macro_rules! vectors {
@@ -20,9 +23,9 @@ macro_rules! vectors {
 }
 
 pub const NEA0: Spec = nea(expand::<Nea0>, expand::<Nea0>, vectors!("nea0"));
-pub const NEA1: Spec = nea(expand::<Nea1<false>>, expand::<Nea1<true>>, vectors!("nea1"));
-pub const NEA2: Spec = nea(expand::<Nea2>, expand::<Nea2>, vectors!("nea2"));
-pub const NEA3: Spec = nea(expand::<Nea3>, expand::<Nea3>, vectors!("nea3"));
+pub const NEA1: Spec = nea(expand::<Nea<Snow3g>>, expand::<Nea<Portable>>, vectors!("nea1"));
+pub const NEA2: Spec = nea(expand::<Nea2<false>>, expand::<Nea2<true>>, vectors!("nea2"));
+pub const NEA3: Spec = nea(expand::<Nea<Zuc>>, expand::<Nea<Zuc>>, vectors!("nea3"));
 pub const NIA0: Spec = nia(expand::<Nia0>, expand::<Nia0>, vectors!("nia0"));
 pub const NIA1: Spec = nia(expand::<Nia1<false>>, expand::<Nia1<true>>, vectors!("nia1"));
 pub const NIA2: Spec = nia(expand::<Nia2>, expand::<Nia2>, vectors!("nia2"));

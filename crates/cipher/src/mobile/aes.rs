@@ -1,4 +1,7 @@
 //! NEA2 and NIA2: AES-128 in counter mode and in CMAC, from RustCrypto.
+//!
+//! On x86-64, kernels of this crate take over where they are faster: for counter mode with VAES,
+//! and for CMAC in a burst.
 
 use aes::{
     Aes128Enc,
@@ -8,25 +11,41 @@ use cmac::{Cmac, Mac as _};
 use ctr::{CtrCore, flavors::Ctr64BE};
 use zeroize::Zeroizing;
 
-#[cfg(target_arch = "x86_64")]
-use super::cmac_lanes::{self, RoundKeys};
 use super::{
     PacketNonce,
     job::{Algorithm, Job, Key, Mac, Mobile, leading_bits},
     nonce::join,
 };
+#[cfg(target_arch = "x86_64")]
+use super::{
+    cmac_lanes, ctr_vaes,
+    round_keys::{RoundKeys, has_vaes},
+};
 
 pub type Block = [u8; 16];
 
-pub struct Nea2(Aes128Enc);
+pub struct Nea2<const REFERENCE: bool> {
+    aes: Aes128Enc,
+    #[cfg(target_arch = "x86_64")]
+    round_keys: Option<RoundKeys>,
+}
 
-impl Algorithm for Nea2 {
+impl<const REFERENCE: bool> Algorithm for Nea2<REFERENCE> {
     fn new(key: &Key) -> Self {
-        Self(Aes128Enc::new(key.into()))
+        Self {
+            aes: Aes128Enc::new(key.into()),
+            #[cfg(target_arch = "x86_64")]
+            round_keys: RoundKeys::new(key).filter(|_| !REFERENCE && has_vaes()),
+        }
     }
 
     fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
-        CtrCore::<_, Ctr64BE>::inner_iv_init(&self.0, &join(nonce.prefix(), 0).into())
+        #[cfg(target_arch = "x86_64")]
+        if let Some(round_keys) = &self.round_keys {
+            ctr_vaes::apply(round_keys, nonce.prefix(), message);
+            return None;
+        }
+        CtrCore::<_, Ctr64BE>::inner_iv_init(&self.aes, &join(nonce.prefix(), 0).into())
             .apply_keystream_partial(message.into());
         None
     }

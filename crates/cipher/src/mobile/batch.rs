@@ -5,16 +5,22 @@ use arrayvec::ArrayVec;
 use super::{
     aes,
     job::{Job, well_formed},
-    snow,
+    snow, stream, zuc,
 };
-use crate::{Cipher, Operation};
+use crate::{Cipher, Operation, snow_3g::Snow3g, zuc::Zuc};
 
 /// So many jobs are sorted by length before they are dealt to the lanes.
 const WAITING: usize = 64;
 
 type Kernel = fn(&mut [Job<'_>]);
 
-const KERNELS: [Kernel; 3] = [snow::cipher_all, snow::authenticate_all, aes::authenticate_all];
+const KERNELS: [Kernel; 5] = [
+    stream::cipher_all::<Snow3g>,
+    stream::cipher_all::<Zuc>,
+    snow::authenticate_all,
+    aes::authenticate_all,
+    zuc::authenticate_all,
+];
 
 /// The waiting jobs of each kernel.
 pub struct Batches<'a>([ArrayVec<Job<'a>, WAITING>; KERNELS.len()]);
@@ -22,7 +28,7 @@ pub struct Batches<'a>([ArrayVec<Job<'a>, WAITING>; KERNELS.len()]);
 impl<'a> Batches<'a> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self([ArrayVec::new(), ArrayVec::new(), ArrayVec::new()])
+        Self([ArrayVec::new(), ArrayVec::new(), ArrayVec::new(), ArrayVec::new(), ArrayVec::new()])
     }
 
     /// Runs the operation, now or by the time of [`Self::finish`].
@@ -31,8 +37,10 @@ impl<'a> Batches<'a> {
         let cipher = operation.key.cipher();
         let kernel = match cipher {
             Cipher::Nea1 => 0,
-            Cipher::Nia1 => 1,
-            Cipher::Nia2 => 2,
+            Cipher::Nea3 => 1,
+            Cipher::Nia1 => 2,
+            Cipher::Nia2 => 3,
+            Cipher::Nia3 => 4,
             _ => return operation.run(),
         };
         let nonce = well_formed(operation.nonce, operation.associated, operation.message);

@@ -13,10 +13,12 @@ pub trait Sum: Copy {
 
 /// A computation on products. It must be `#[inline(always)]` to get the CPU's instruction.
 pub trait Computation {
-    fn run<S: Sum>(self) -> u32;
+    type Output;
+
+    fn run<S: Sum>(self) -> Self::Output;
 }
 
-pub fn fastest(computation: impl Computation) -> u32 {
+pub fn fastest<C: Computation>(computation: C) -> C::Output {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("pclmulqdq") && is_x86_feature_detected!("avx2") {
         // SAFETY: the instructions have just been detected.
@@ -25,7 +27,7 @@ pub fn fastest(computation: impl Computation) -> u32 {
     portable(computation)
 }
 
-pub fn portable(computation: impl Computation) -> u32 {
+pub fn portable<C: Computation>(computation: C) -> C::Output {
     computation.run::<u128>()
 }
 
@@ -51,7 +53,7 @@ mod x86 {
     use super::{Computation, Sum};
 
     #[target_feature(enable = "pclmulqdq,avx2")]
-    pub fn run(computation: impl Computation) -> u32 {
+    pub fn run<C: Computation>(computation: C) -> C::Output {
         computation.run::<Xmm>()
     }
 

@@ -6,40 +6,12 @@
 
 use std::{arch::x86_64::*, mem::transmute};
 
-use zeroize::Zeroizing;
-
 use super::{
     aes::{Block, Blocks},
-    job::Key,
+    round_keys::{ROUNDS, RoundKeys, has_vaes, load, store},
 };
 
 pub const LANES: usize = 16;
-const ROUNDS: usize = 10;
-
-/// The key schedule of AES-128, which the `aes` crate keeps to itself. One exists only on a CPU
-/// with AES-NI.
-pub struct RoundKeys(Zeroizing<[Block; ROUNDS + 1]>);
-
-impl RoundKeys {
-    pub fn new(key: &Key) -> Option<Self> {
-        // SAFETY: AES-NI has just been detected.
-        is_x86_feature_detected!("aes").then(|| unsafe { Self::expand(key) })
-    }
-
-    #[target_feature(enable = "aes")]
-    fn expand(key: &Key) -> Self {
-        let mut keys = Zeroizing::new([*key; ROUNDS + 1]);
-        for (round, constant) in [1, 2, 4, 8, 16, 32, 64, 128, 0x1b, 0x36].into_iter().enumerate() {
-            let key = load(&keys[round]);
-            let word = _mm_shuffle_epi32::<0xff>(_mm_aeskeygenassist_si128::<0>(key));
-            let sums = _mm_xor_si128(key, _mm_slli_si128::<4>(key));
-            let sums = _mm_xor_si128(sums, _mm_slli_si128::<8>(sums));
-            keys[round + 1] =
-                store(_mm_xor_si128(sums, _mm_xor_si128(word, _mm_set1_epi32(constant))));
-        }
-        Self(keys)
-    }
-}
 
 /// Each state is the next input of its lane's cipher.
 #[repr(align(32))]
@@ -55,7 +27,7 @@ pub fn run<'a>(messages: impl Iterator<Item = (&'a RoundKeys, Blocks<'a>)>) -> [
     let (mut middles, mut lasts) = ([&[][..]; LANES], [[0; 16]; LANES]);
     let (mut used, mut chained) = (0, 0);
     for (lane, (keys, Blocks { first, middle, last })) in (0..LANES).zip(messages) {
-        for (round, key) in lanes.keys.iter_mut().zip(&*keys.0) {
+        for (round, key) in lanes.keys.iter_mut().zip(keys.blocks()) {
             round[lane] = *key;
         }
         (lanes.states[lane], middles[lane]) = (first.unwrap_or_default(), middle);
@@ -88,7 +60,7 @@ impl Lanes {
     fn absorb(&mut self, blocks: [&[Block]; LANES]) {
         let count = blocks[0].len();
         assert!(blocks.iter().all(|blocks| blocks.len() == count));
-        if is_x86_feature_detected!("vaes") && is_x86_feature_detected!("avx2") {
+        if has_vaes() {
             // SAFETY: the instructions have just been detected, and the lengths checked.
             unsafe { self.absorb_vaes(&blocks, count) }
         } else {
@@ -144,18 +116,6 @@ impl Lanes {
     }
 }
 
-#[inline(always)]
-fn load(block: &Block) -> __m128i {
-    // SAFETY: both types are 16 bytes, and any bits are valid in either.
-    unsafe { transmute::<Block, __m128i>(*block) }
-}
-
-#[inline(always)]
-fn store(vector: __m128i) -> Block {
-    // SAFETY: both types are 16 bytes, and any bits are valid in either.
-    unsafe { transmute::<__m128i, Block>(vector) }
-}
-
 #[cfg(test)]
 mod tests {
     use std::array::from_fn;
@@ -169,7 +129,7 @@ mod tests {
     fn aes_ni_kernel_agrees_with_the_aes_crate() {
         let Some(key) = RoundKeys::new(&[7; 16]) else { return };
         let states: [Block; LANES] = from_fn(|lane| [lane as u8; 16]);
-        let mut lanes = Lanes { keys: key.0.map(|key| [key; LANES]), states };
+        let mut lanes = Lanes { keys: key.blocks().map(|key| [key; LANES]), states };
         // SAFETY: there is a `RoundKeys`, so the CPU has AES-NI.
         unsafe { lanes.absorb_aes_ni(&[&[[0xff; 16]]; LANES], 1) };
         for (before, after) in states.into_iter().zip(lanes.states) {

@@ -5,8 +5,9 @@
 //! | `nonce` | COUNT, BEARER and DIRECTION, and the IVs made of them |
 //! | `job` | A well-formed operation, and the engine that runs one |
 //! | `batch` | Gathering the jobs of a burst that can share the SIMD lanes |
-//! | `null`, `snow`, `aes`, `zuc` | Algorithms 0, 1, 2 and 3 |
-//! | `cmac_lanes` | NIA2 on sixteen messages at once |
+//! | `null` | NEA0 and NIA0 |
+//! | `stream`, `snow`, `zuc` | NEA1 and NEA3; NIA1; NIA3 |
+//! | `aes` | NEA2 and NIA2, with `ctr_vaes`, `cmac_lanes` and `round_keys` on x86-64 |
 //! | `carryless` | The products that NIA1 and NIA3 are made of |
 
 pub mod aes;
@@ -14,10 +15,15 @@ mod batch;
 mod carryless;
 #[cfg(target_arch = "x86_64")]
 mod cmac_lanes;
+#[cfg(target_arch = "x86_64")]
+mod ctr_vaes;
 mod job;
 mod nonce;
 pub mod null;
+#[cfg(target_arch = "x86_64")]
+mod round_keys;
 pub mod snow;
+pub mod stream;
 pub mod zuc;
 
 pub use batch::Batches;

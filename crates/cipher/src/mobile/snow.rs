@@ -1,6 +1,4 @@
-//! NEA1 and NIA1: SNOW 3G in the modes of 3GPP TS 35.215.
-
-use std::array;
+//! NIA1: SNOW 3G in the integrity mode of 3GPP TS 35.215.
 
 use zeroize::Zeroizing;
 
@@ -8,27 +6,12 @@ use super::{
     PacketNonce,
     carryless::{self, Computation, Sum},
     job::{Algorithm, Job, Key, Mac, leading_bits},
+    stream::seeds,
 };
 use crate::{
-    engine::xor,
-    snow_3g::{self, CHUNK, Chunk, LANES, Seed},
+    lanes::{CHUNK, Chunk, Generator, LANES, Seed},
+    snow_3g::{Portable, Snow3g},
 };
-
-pub struct Nea1<const PORTABLE: bool>(Zeroizing<Key>);
-
-impl<const PORTABLE: bool> Algorithm for Nea1<PORTABLE> {
-    fn new(key: &Key) -> Self {
-        Self(Zeroizing::new(*key))
-    }
-
-    fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
-        let seeds = [Seed { key: *self.0, iv: nonce.ciphering_iv() }];
-        snow_3g::generate(PORTABLE, &seeds, message.len(), |at, chunks| {
-            apply(message, at, &chunks[0]);
-        });
-        None
-    }
-}
 
 pub struct Nia1<const PORTABLE: bool>(Zeroizing<Key>);
 
@@ -38,32 +21,21 @@ impl<const PORTABLE: bool> Algorithm for Nia1<PORTABLE> {
     }
 
     fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
-        let [keystream, ..] =
-            first_chunks(PORTABLE, &[Seed { key: *self.0, iv: nonce.integrity_iv() }]);
-        let polynomial = Polynomial { keystream: &keystream, nonce, message };
-        let mac =
-            if PORTABLE { carryless::portable(polynomial) } else { carryless::fastest(polynomial) };
+        let seeds = [Seed { key: *self.0, iv: nonce.integrity_iv() }];
+        let mac = if PORTABLE {
+            let keystream = &first_chunks::<Portable>(&seeds)[0];
+            carryless::portable(Polynomial { keystream, nonce, message })
+        } else {
+            let keystream = &first_chunks::<Snow3g>(&seeds)[0];
+            carryless::fastest(Polynomial { keystream, nonce, message })
+        };
         Some(mac.to_be_bytes())
     }
 }
 
-/// NEA1 on jobs that come longest first.
-pub(super) fn cipher_all(jobs: &mut [Job<'_>]) {
-    for jobs in jobs.chunks_mut(LANES) {
-        let seeds = seeds(jobs, PacketNonce::ciphering_iv);
-        snow_3g::generate(false, &seeds[..jobs.len()], jobs[0].message.len(), |at, chunks| {
-            for (job, chunk) in jobs.iter_mut().zip(chunks) {
-                apply(job.message, at, chunk);
-            }
-        });
-        jobs.iter_mut().for_each(|job| job.finish(None));
-    }
-}
-
-/// NIA1 on jobs.
 pub(super) fn authenticate_all(jobs: &mut [Job<'_>]) {
     for jobs in jobs.chunks_mut(LANES) {
-        let chunks = first_chunks(false, &seeds(jobs, PacketNonce::integrity_iv)[..jobs.len()]);
+        let chunks = first_chunks::<Snow3g>(&seeds(jobs, PacketNonce::integrity_iv)[..jobs.len()]);
         for (job, keystream) in jobs.iter_mut().zip(&chunks) {
             let mac = carryless::fastest(Polynomial {
                 keystream,
@@ -75,27 +47,10 @@ pub(super) fn authenticate_all(jobs: &mut [Job<'_>]) {
     }
 }
 
-fn seeds(jobs: &[Job<'_>], iv: impl Fn(PacketNonce) -> [u8; 16]) -> [Seed; LANES] {
-    let seed = |job: &Job<'_>| Seed {
-        key: job.key.expose().try_into().expect("the key's length was checked"),
-        iv: iv(job.nonce),
-    };
-    array::from_fn(|lane| jobs.get(lane).map(seed).unwrap_or_default())
-}
-
-fn first_chunks(portable: bool, seeds: &[Seed]) -> [Chunk; LANES] {
+fn first_chunks<G: Generator>(seeds: &[Seed]) -> [Chunk; LANES] {
     let mut first = [[0; CHUNK]; LANES];
-    snow_3g::generate(portable, seeds, CHUNK, |_, chunks| first = *chunks);
+    G::generate(seeds, CHUNK, |_, chunks: &[Chunk; LANES]| first = *chunks);
     first
-}
-
-#[inline(always)]
-fn apply(message: &mut [u8], at: usize, keystream: &Chunk) {
-    let rest = message.get_mut(at..).unwrap_or_default();
-    match rest.first_chunk_mut::<CHUNK>() {
-        Some(whole) => *whole = array::from_fn(|byte| whole[byte] ^ keystream[byte]),
-        None => xor(rest, keystream),
-    }
 }
 
 /// The message as a polynomial over GF(2^64), evaluated at a secret point.
@@ -109,6 +64,8 @@ struct Polynomial<'a> {
 const STRIDE: usize = 8;
 
 impl Computation for Polynomial<'_> {
+    type Output = u32;
+
     #[inline(always)]
     fn run<S: Sum>(self) -> u32 {
         let word = |index: usize| u64::from_be_bytes(self.keystream.as_chunks().0[index]);

@@ -13,29 +13,20 @@ mod tables;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub const LANES: usize = 8;
-/// The bytes that a lane gives at a time.
-pub const CHUNK: usize = 32;
+pub use portable::Portable;
 
-pub type Chunk = [u8; CHUNK];
+use crate::lanes::{Generator, Seed, Sink};
 
-#[derive(Clone, Copy, Default)]
-pub struct Seed {
-    pub key: [u8; 16],
-    pub iv: [u8; 16],
-}
+/// The fastest path that this CPU supports.
+pub struct Snow3g;
 
-/// Hands `sink` at least `len` bytes of each seed's keystream: an offset, and a chunk for each lane.
-#[inline]
-pub fn generate(
-    portable: bool,
-    seeds: &[Seed],
-    len: usize,
-    sink: impl FnMut(usize, &[Chunk; LANES]),
-) {
-    match portable {
+impl Generator for Snow3g {
+    #[inline]
+    fn generate(seeds: &[Seed], len: usize, sink: impl Sink) {
         #[cfg(target_arch = "x86_64")]
-        false if x86::is_supported() => x86::generate(seeds, len, sink),
-        _ => portable::generate(seeds, len, sink),
+        if crate::lanes::x86::is_supported() {
+            return x86::generate(seeds, len, sink);
+        }
+        Portable::generate(seeds, len, sink);
     }
 }

@@ -2,24 +2,21 @@
 
 use std::array;
 
-use arrayvec::ArrayVec;
-
 use super::{
-    CHUNK, Chunk, LANES, Seed,
     state::{State, Words, word},
     tables::{DIV_ALPHA, FIELD_Q, FIELD_R, MUL_ALPHA, SQ, SR},
 };
+use crate::lanes::{Generator, Seed, Sink, one_by_one};
 
-pub fn generate(seeds: &[Seed], len: usize, mut sink: impl FnMut(usize, &[Chunk; LANES])) {
-    let words = |bytes| array::from_fn(|index| word(bytes, index));
-    let mut states: ArrayVec<State<u32>, LANES> =
-        seeds.iter().map(|seed| State::new(words(&seed.key), words(&seed.iv))).collect();
-    let mut chunks = [[0; CHUNK]; LANES];
-    for at in (0..len).step_by(CHUNK) {
-        for (state, chunk) in states.iter_mut().zip(&mut chunks) {
-            chunk.as_chunks_mut().0.fill_with(|| state.next().to_be_bytes());
-        }
-        sink(at, &chunks);
+pub struct Portable;
+
+impl Generator for Portable {
+    fn generate(seeds: &[Seed], len: usize, sink: impl Sink) {
+        one_by_one(seeds, len, sink, |seed| {
+            let words = |bytes| array::from_fn(|index| word(bytes, index));
+            let mut state = State::<u32>::new(words(&seed.key), words(&seed.iv));
+            move || state.next()
+        });
     }
 }
 

@@ -4,7 +4,10 @@
 //! | --- | --- |
 //! | `state` | The cipher's steps, written once over a block |
 //! | `x86`, `portable` | The blocks. Neither has a table or a branch on a secret |
+//! | `ghash_x86` | The hash, where the CPU can do better than the `ghash` crate |
 
+#[cfg(target_arch = "x86_64")]
+mod ghash_x86;
 mod portable;
 mod state;
 #[cfg(target_arch = "x86_64")]
@@ -88,7 +91,10 @@ impl Job<'_> {
         let Self { key, iv, associated, message, tag } = self;
         let mut state = State::<V>::for_gcm(key, iv);
         let (hash_key, mask) = (state.next().store(), state.next());
-        let tag_of = |ciphertext: &[u8]| V::load(&hash(&hash_key, associated, ciphertext));
+        let lengths =
+            ((associated.len() as u128) << 67 | (message.len() as u128) << 3).to_be_bytes();
+        let tag_of =
+            |ciphertext: &[u8]| V::load(&V::hash(&hash_key, [associated, ciphertext, &lengths]));
         match tag {
             Tag::Write(tag) => {
                 state.apply(message);
@@ -105,11 +111,9 @@ impl Job<'_> {
     }
 }
 
-fn hash(key: &Block, associated: &[u8], ciphertext: &[u8]) -> Block {
-    let bits = |bytes: &[u8]| bytes.len() as u128 * 8;
+/// The GHASH of the parts, each padded with zeros.
+fn hash(key: &Block, parts: [&[u8]; 3]) -> Block {
     let mut hash = GHash::new(key.into());
-    hash.update_padded(associated);
-    hash.update_padded(ciphertext);
-    hash.update_padded(&(bits(associated) << 64 | bits(ciphertext)).to_be_bytes());
+    parts.into_iter().for_each(|part| hash.update_padded(part));
     hash.finalize().into()
 }

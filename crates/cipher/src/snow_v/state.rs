@@ -32,6 +32,11 @@ pub trait Vector: Copy {
 
     /// The block that starts `BYTES` into this one and runs on into `high`.
     fn window<const BYTES: i32>(self, high: Self) -> Self;
+
+    /// The path's own way to [`hash`](super::hash).
+    fn hash(key: &Block, parts: [&[u8]; 3]) -> Block {
+        super::hash(key, parts)
+    }
 }
 
 pub struct State<V> {

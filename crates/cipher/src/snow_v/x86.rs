@@ -5,7 +5,7 @@
 use std::{arch::x86_64::*, mem::transmute};
 
 use super::{
-    Job,
+    Job, ghash_x86,
     state::{Block, SIGMA, Vector},
 };
 use crate::engine::Outcome;
@@ -88,5 +88,10 @@ impl Vector for Xmm {
     fn window<const BYTES: i32>(self, high: Self) -> Self {
         // SAFETY: the entry point has AVX2.
         Self(unsafe { _mm_alignr_epi8::<BYTES>(high.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn hash(key: &Block, parts: [&[u8]; 3]) -> Block {
+        ghash_x86::hash(key, parts).unwrap_or_else(|| super::hash(key, parts))
     }
 }

@@ -16,7 +16,7 @@ fn every_short_length_and_some_long_ones_agree_on_all_paths() {
     for cipher in mobile().chain([Cipher::SnowVGcm]) {
         let lens = (0..600).map(|index| index / 4).chain((0..45).map(|index| 150 + index * index));
         let mut packets: Vec<_> =
-            lens.map(|len| random_packet(random, cipher, len % 40, len)).collect();
+            lens.map(|len| random_packet(random, cipher, len % 40 * 7, len)).collect();
         packets.extend(packets.clone().into_iter().map(sealed));
         rand::seq::SliceRandom::shuffle(&mut packets[..], random);
         let expected = Way::Reference.run(&packets);
