@@ -6,16 +6,17 @@ use rand::{Rng, seq::IndexedRandom};
 
 use crate::{
     bench::{Stalls, benches, seeded},
-    request::{DIRECTIONS, Request, response},
+    request::{DIRECTIONS, Request, response, variant_3gpp},
 };
 
 #[test]
 fn cores_give_the_official_answers_both_ways() {
     for mut bench in benches() {
-        let vectors = bench.cipher.known_answers().vectors.into_iter();
+        let cipher = bench.cipher;
+        let vectors = cipher.known_answers().vectors.into_iter();
         let requests: Vec<_> = vectors
             .flat_map(|answer| {
-                DIRECTIONS.map(|direction| Request { direction, answer: answer.clone() })
+                DIRECTIONS.map(|direction| Request { cipher, direction, answer: answer.clone() })
             })
             .collect();
         assert!(!requests.is_empty());
@@ -117,7 +118,9 @@ fn empty_beat_adds_nothing() {
         for length in [0, 32] {
             let request = bench.request(9, Direction::Seal, length, length);
             let (mut commands, mut expected) = (request.key_and_commands(), request.responses());
-            commands.insert(2 + length / 32, Command::new(Op::Associated, &[]));
+            if variant_3gpp(bench.cipher).is_none() {
+                commands.insert(2 + length / 32, Command::new(Op::Associated, &[]));
+            }
             commands.insert(commands.len() - 1, Command::new(Op::Message, &[]));
             expected.insert(expected.len() - 1, response(Kind::Message, &[]));
             bench.assert_gives(&commands, &expected);
@@ -140,7 +143,7 @@ fn responses_carry_the_context_of_their_commands() {
 
 #[test]
 fn any_wrong_bit_of_a_tag_gives_a_bare_fail() {
-    for mut bench in benches() {
+    for mut bench in benches().into_iter().filter(|bench| bench.cipher.tag_len() > 0) {
         let request = bench.request(6, Direction::Open, 5, 0);
         let mut commands = vec![request.load_key()];
         let bits = 8 * bench.cipher.tag_len();
@@ -156,7 +159,7 @@ fn any_wrong_bit_of_a_tag_gives_a_bare_fail() {
 
 #[test]
 fn open_fails_if_any_of_its_commands_is_altered() {
-    for mut bench in benches() {
+    for mut bench in benches().into_iter().filter(|bench| bench.cipher.tag_len() > 0) {
         let genuine = bench.request(7, Direction::Open, 40, 70).key_and_commands();
         for index in 0..genuine.len() {
             let mut commands = genuine.clone();

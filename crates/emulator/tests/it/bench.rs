@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 
-use crate::request::Request;
+use crate::request::{Request, variant_3gpp};
 
 /// A core that does nothing for this many cycles has nothing left to do.
 const QUIET_CYCLES: usize = 400;
@@ -31,6 +31,9 @@ impl Listing {
         match self.cipher.as_str() {
             "rocca-s" => &[Cipher::RoccaS],
             "aes-gcm" => &[Cipher::Aes128Gcm, Cipher::Aes256Gcm],
+            "aes-3gpp" => &[Cipher::Nea2, Cipher::Nia2],
+            "snow-3g" => &[Cipher::Nea1, Cipher::Nia1],
+            "zuc" => &[Cipher::Nea3, Cipher::Nia3],
             cipher => panic!("no software cipher checks {cipher}"),
         }
     }
@@ -67,6 +70,15 @@ pub fn benches() -> Vec<Bench> {
     let list: List = toml::from_str(include_str!("../../../../hls/cores.toml")).unwrap();
     let cores = list.core.iter();
     cores.flat_map(|core| core.ciphers().iter().map(|&cipher| Bench::new(core, cipher))).collect()
+}
+
+/// Those of the ciphers that take associated data and whole bytes.
+pub fn aead_benches() -> impl Iterator<Item = Bench> {
+    benches().into_iter().filter(|bench| variant_3gpp(bench.cipher).is_none())
+}
+
+pub fn nea_nia_benches() -> impl Iterator<Item = Bench> {
+    benches().into_iter().filter(|bench| variant_3gpp(bench.cipher).is_some())
 }
 
 impl Bench {

@@ -2,6 +2,7 @@
 
 mod answers;
 mod bench;
+mod nea_nia;
 mod request;
 mod rules;
 mod secrets;

@@ -11,8 +11,22 @@ pub fn response(kind: Kind, bytes: &[u8]) -> Response {
     Response { kind, context, bit_count, data }
 }
 
+/// The variant that asks a core for this cipher, if it is an NEA or an NIA.
+pub fn variant_3gpp(cipher: Cipher) -> Option<u8> {
+    match cipher {
+        Cipher::Nea1 | Cipher::Nea2 | Cipher::Nea3 => Some(0),
+        Cipher::Nia1 | Cipher::Nia2 | Cipher::Nia3 => Some(1),
+        _ => None,
+    }
+}
+
+fn bytes(random: &mut impl Rng, length: usize) -> Vec<u8> {
+    (0..length).map(|_| random.random()).collect()
+}
+
 #[derive(Clone)]
 pub struct Request {
+    pub cipher: Cipher,
     pub direction: Direction,
     pub answer: KnownAnswer,
 }
@@ -30,7 +44,7 @@ impl Request {
         Self::with_key(random, cipher, key, direction, ad, message)
     }
 
-    /// A cipher with a shorter key takes the start of `key`.
+    /// A cipher with a shorter key takes the start of `key`. NEA and NIA take no associated data.
     pub fn with_key(
         random: &mut impl Rng,
         cipher: Cipher,
@@ -39,9 +53,37 @@ impl Request {
         ad: usize,
         message: usize,
     ) -> Self {
-        let mut bytes = |length| (0..length).map(|_| random.random()).collect::<Vec<u8>>();
+        if variant_3gpp(cipher).is_some() {
+            return Self::of_bits(random, cipher, key, direction, 8 * message);
+        }
+        let inputs = [cipher.nonce_len(), ad, message].map(|length| bytes(random, length));
+        Self::from_software(cipher, key, direction, inputs)
+    }
+
+    /// A request for NEA or NIA.
+    pub fn of_bits(
+        random: &mut impl Rng,
+        cipher: Cipher,
+        key: [u8; 32],
+        direction: Direction,
+        bits: usize,
+    ) -> Self {
+        let spare_bits = (bits.next_multiple_of(8) - bits) as u8;
+        let nonce = [bytes(random, 4), vec![random.random::<u8>() << 2, spare_bits]].concat();
+        let mut message = bytes(random, bits.div_ceil(8));
+        if let Some(last) = message.last_mut() {
+            *last &= u8::MAX << spare_bits;
+        }
+        Self::from_software(cipher, key, direction, [nonce, Vec::new(), message])
+    }
+
+    fn from_software(
+        cipher: Cipher,
+        key: [u8; 32],
+        direction: Direction,
+        [nonce, ad, plaintext]: [Vec<u8>; 3],
+    ) -> Self {
         let key = &key[..cipher.key_len()];
-        let (nonce, ad, plaintext) = (bytes(cipher.nonce_len()), bytes(ad), bytes(message));
         let (mut ciphertext, mut tag) = (plaintext.clone(), vec![0; cipher.tag_len()]);
         Operation {
             key: &Key::new(cipher, key).unwrap(),
@@ -54,7 +96,8 @@ impl Request {
         }
         .run();
         let (name, key) = (String::new(), key.to_vec());
-        Self { direction, answer: KnownAnswer { name, key, nonce, ad, plaintext, ciphertext, tag } }
+        let answer = KnownAnswer { name, key, nonce, ad, plaintext, ciphertext, tag };
+        Self { cipher, direction, answer }
     }
 
     pub fn load_key(&self) -> Command {
@@ -68,10 +111,13 @@ impl Request {
             Direction::Seal => (Op::Seal, &answer.plaintext, &vec![0; answer.tag.len()]),
             Direction::Open => (Op::Open, &answer.ciphertext, &answer.tag),
         };
-        let mut commands = vec![Command::new(start, &answer.nonce)];
+        let variant = variant_3gpp(self.cipher).unwrap_or(0);
+        let (nonce, spare_bits) = self.nonce_and_spare_bits();
+        let mut commands = vec![Command { variant, ..Command::new(start, nonce) }];
         for (op, bytes) in [(Op::Associated, &answer.ad), (Op::Message, input)] {
             commands.extend(bytes.chunks(BEAT_BYTES).map(|piece| Command::new(op, piece)));
         }
+        commands.last_mut().unwrap().bit_count -= spare_bits;
         commands.push(Command::new(Op::Finish, tag));
         commands
     }
@@ -85,6 +131,20 @@ impl Request {
             Direction::Seal => (&self.answer.ciphertext, response(Kind::Tag, &self.answer.tag)),
             Direction::Open => (&self.answer.plaintext, response(Kind::Pass, &[])),
         };
-        output.chunks(BEAT_BYTES).map(|piece| response(Kind::Message, piece)).chain([end]).collect()
+        let mut responses: Vec<_> =
+            output.chunks(BEAT_BYTES).map(|piece| response(Kind::Message, piece)).collect();
+        if let Some(last) = responses.last_mut() {
+            last.bit_count -= self.nonce_and_spare_bits().1;
+        }
+        responses.push(end);
+        responses
+    }
+
+    /// In software, an NEA or NIA nonce ends with how many bits of the last byte do not count.
+    fn nonce_and_spare_bits(&self) -> (&[u8], u16) {
+        match (variant_3gpp(self.cipher), self.answer.nonce.as_slice()) {
+            (Some(_), [nonce @ .., spare_bits]) => (nonce, (*spare_bits).into()),
+            (_, nonce) => (nonce, 0),
+        }
     }
 }

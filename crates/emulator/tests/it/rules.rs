@@ -4,7 +4,7 @@ use flexmesh_cipher::Direction;
 use flexmesh_emulator::{Command, Kind, Op};
 
 use crate::{
-    bench::benches,
+    bench::{Bench, aead_benches, benches},
     request::{DIRECTIONS, response},
 };
 
@@ -17,7 +17,7 @@ const FULL_MESSAGE: usize = 4;
 const PARTIAL_MESSAGE: usize = 5;
 const FINISH: usize = 6;
 
-type Breach = fn(&mut Vec<Command>);
+pub type Breach = fn(&mut Vec<Command>);
 
 const BREACHES: [(&str, Breach); 14] = [
     ("no key", |commands| _ = commands.remove(KEY)),
@@ -36,19 +36,24 @@ const BREACHES: [(&str, Breach); 14] = [
     ("key destroyed", |commands| commands.insert(FINISH, Command::new(Op::DestroyKey, &[]))),
 ];
 
+/// Each breach alters a request with 40 bytes of message, and of associated data if it takes any.
+pub fn assert_breaches_fail(bench: &mut Bench, breaches: &[(&str, Breach)]) {
+    for direction in DIRECTIONS {
+        let request = bench.request(1, direction, 40, 40);
+        for (name, breach) in breaches {
+            let mut commands = request.key_and_commands();
+            breach(&mut commands);
+            bench.core.reset();
+            assert_eq!(bench.run(&commands).last(), Some(&response(Kind::Fail, &[])), "{name}");
+            bench.assert_serves(std::slice::from_ref(&request));
+        }
+    }
+}
+
 #[test]
 fn request_that_breaks_a_rule_fails_and_the_next_one_works() {
-    for mut bench in benches() {
-        for direction in DIRECTIONS {
-            let request = bench.request(1, direction, 40, 40);
-            for (name, breach) in BREACHES {
-                let mut commands = request.key_and_commands();
-                breach(&mut commands);
-                bench.core.reset();
-                assert_eq!(bench.run(&commands).last(), Some(&response(Kind::Fail, &[])), "{name}");
-                bench.assert_serves(std::slice::from_ref(&request));
-            }
-        }
+    for mut bench in aead_benches() {
+        assert_breaches_fail(&mut bench, &BREACHES);
     }
 }
 
@@ -73,7 +78,7 @@ fn second_finish_fails_even_with_the_same_tag() {
 
 #[test]
 fn start_abandons_the_request_in_progress() {
-    for mut bench in benches() {
+    for mut bench in aead_benches() {
         let [abandoned, next] = [4, 5].map(|seed| bench.request(seed, Direction::Seal, 40, 40));
         bench.assert_gives(&abandoned.key_and_commands()[..FULL_MESSAGE], &[]);
         bench.assert_serves(std::slice::from_ref(&next));

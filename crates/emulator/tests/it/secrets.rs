@@ -66,7 +66,9 @@ fn reset_in_any_cycle_clears_every_secret() {
 fn destroying_the_key_after_any_command_clears_every_secret() {
     for mut bench in benches() {
         for sent in 1..=9 {
-            let work = |bench: &mut Bench, commands: &[Command]| _ = bench.run(&commands[..sent]);
+            let work = |bench: &mut Bench, commands: &[Command]| {
+                bench.run(&commands[..sent.min(commands.len())]);
+            };
             assert_wipes(&mut bench, work, destroy_key);
         }
     }

@@ -11,7 +11,8 @@ use crate::{
 /// The figures of `docs/cores.md`.
 struct Cycles {
     block: usize,
-    /// Of the reference request: 128 bytes of associated data and 256 of message.
+    /// Of the reference request: 256 bytes of message, and 128 of associated data where the cipher
+    /// takes any.
     latency: usize,
     period: usize,
     /// What a change of key adds to the period.
@@ -29,6 +30,15 @@ fn documented(bench: &Bench) -> Cycles {
         (Cipher::Aes256Gcm, "S") => (14, 363, 350, 14),
         (Cipher::Aes256Gcm, "M") => (4, 120, 100, 4),
         (Cipher::Aes256Gcm, "L") => (1, 44, 26, 1),
+        (Cipher::Nea2, "S") => (10, 165, 163, 1),
+        (Cipher::Nea2, "L") => (1, 30, 28, 1),
+        (Cipher::Nia2, "S" | "L") => (10, 185, 183, 1),
+        (Cipher::Nea1 | Cipher::Nea3, "S") => (8, 102, 100, 1),
+        (Cipher::Nea1 | Cipher::Nea3, "L") => (4, 53, 51, 1),
+        (Cipher::Nia1, "S") => (8, 108, 106, 1),
+        (Cipher::Nia1, "L") => (4, 56, 54, 1),
+        (Cipher::Nia3, "S") => (8, 104, 102, 1),
+        (Cipher::Nia3, "L") => (4, 54, 52, 1),
         _ => panic!("no figures for {}", bench.listing.top),
     };
     Cycles { block, latency, period, new_key }
@@ -84,16 +94,18 @@ fn requests_follow_each_other_without_a_gap_and_only_a_new_key_is_expanded() {
 }
 
 #[test]
-fn each_block_of_message_takes_the_listed_cycles_or_fewer_with_a_short_key() {
+fn each_block_of_message_takes_the_documented_cycles() {
     for mut bench in benches() {
         let block = documented(&bench).block;
-        assert!(block == bench.listing.cycles_per_block || bench.cipher == Cipher::Aes128Gcm);
+        // A short key takes fewer cycles than are listed, and CMAC cannot fill a pipeline.
+        let differs = matches!(bench.cipher, Cipher::Aes128Gcm | Cipher::Nia2);
+        assert!(block == bench.listing.cycles_per_block || differs);
         for direction in DIRECTIONS {
-            let [empty, long] = [0, 100 * bench.listing.block_bytes].map(|message| {
-                let request = bench.request(3, direction, 0, message);
+            let [short, long] = [2, 102].map(|blocks| {
+                let request = bench.request(3, direction, 0, blocks * bench.listing.block_bytes);
                 latency(&mut bench, &request)
             });
-            assert_eq!(long - empty, 100 * block);
+            assert_eq!(long - short, 100 * block);
         }
     }
 }
@@ -126,11 +138,15 @@ fn timing_depends_on_neither_key_nor_data_nor_tag() {
     for mut bench in benches() {
         let first = bench.request(0, Direction::Seal, 50, 100);
         let first = bench.run_timed(&first.key_and_commands()).1;
-        for (byte, direction) in (0..bench.cipher.tag_len()).zip(DIRECTIONS.into_iter().cycle()) {
+        for (byte, direction) in
+            (0..bench.cipher.tag_len().max(4)).zip(DIRECTIONS.into_iter().cycle())
+        {
             let mut request = bench.request(1 + byte as u64, direction, 50, 100);
             assert_eq!(bench.run_timed(&request.key_and_commands()).1, first);
-            request.answer.tag[byte] ^= 1;
-            assert_eq!(bench.run_timed(&request.key_and_commands()).1, first);
+            if let Some(byte) = request.answer.tag.get_mut(byte) {
+                *byte ^= 1;
+                assert_eq!(bench.run_timed(&request.key_and_commands()).1, first);
+            }
         }
     }
 }
