@@ -87,6 +87,9 @@ impl Task for Seal {
     fn parts(&mut self) -> Parts<'_, Self::Key> {
         let Self { key, message, tag } = self;
         Parts {
+            variant: 0,
+            unused_bits: 0,
+            keeps_message: false,
             cipher: CoreCipher::RoccaS,
             key,
             opens: false,

@@ -119,6 +119,12 @@ impl Target {
         Self { cores: cores.into(), ..self.clone() }
     }
 
+    /// One core of each size that the cipher has.
+    pub fn every_size(&self) -> Vec<CoreKind> {
+        let sizes = flexmesh::core_cipher(self.cipher).map_or(&[][..], |cipher| cipher.sizes());
+        sizes.iter().map(|&size| size.into()).collect()
+    }
+
     /// A runtime whose cores get every request, since they are what the commands are about.
     pub fn start(&self) -> anyhow::Result<Session> {
         self.start_with(Runtime::builder().inline_limit(Picos(0)))

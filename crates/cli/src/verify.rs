@@ -34,7 +34,7 @@ pub struct Args {
     /// The cipher [default: rocca-s]
     #[arg(long)]
     cipher: Option<String>,
-    /// The cores to check, such as L or cpu,cpu [default: on rtl S,M,L; on vfio all]
+    /// The cores to check, such as L or cpu,cpu [default: on rtl one of each size; on vfio all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     cores: Vec<String>,
     #[command(flatten)]
@@ -66,7 +66,7 @@ type Check = (Request, Result<Vec<u8>, Error>, &'static str);
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut target = args.card.target(args.backend, args.cipher.as_deref(), &args.cores)?;
     if target.backend == RealBackend::Rtl && target.cores.is_empty() {
-        target.cores = vec![CoreKind::Small, CoreKind::Medium, CoreKind::Large];
+        target.cores = target.every_size();
     }
     let cipher = target.cipher;
     let KnownAnswers { source, vectors } = match &args.file {

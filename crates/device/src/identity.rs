@@ -38,6 +38,16 @@ pub struct CoreIdentity {
     pub size: CoreSize,
 }
 
+impl CoreCipher {
+    /// The sizes that its cores come in, smallest first.
+    pub fn sizes(self) -> &'static [CoreSize] {
+        match self {
+            Self::RoccaS | Self::AesGcm => &[CoreSize::S, CoreSize::M, CoreSize::L],
+            Self::Snow3g | Self::Aes3gpp | Self::Zuc => &[CoreSize::S, CoreSize::L],
+        }
+    }
+}
+
 impl CoreIdentity {
     /// What its slot's `SLOT_IDENTITY` register reads.
     pub fn to_register(self) -> u16 {

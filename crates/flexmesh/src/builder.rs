@@ -93,7 +93,7 @@ impl Builder {
         Self { card_cipher: Some(cipher), ..self }
     }
 
-    /// Sets the cores. The default is [`Self::default_cores`] on `cpu`, M and L on `rtl`, and all
+    /// Sets the cores. The default is [`Self::default_cores`] on `cpu`, the two largest sizes on `rtl`, and all
     /// that the card has on `vfio`. CPU cores may stand beside a card's.
     pub fn cores(self, cores: impl IntoIterator<Item = CoreKind>) -> Self {
         Self { cores: Some(cores.into_iter().collect()), ..self }

@@ -41,11 +41,15 @@ impl CoreKind {
         if self.on_card().is_some() { 32 } else { crate::Builder::DEFAULT_DEPTH }
     }
 
-    /// The cores of an emulated card for this list: those of a card in it, or else M and L.
+    /// The cores of an emulated card for this list: those of a card in it, or else the two largest.
     pub fn emulated(cipher: Cipher, kinds: &[Self]) -> Result<Vec<CoreIdentity>, SetupError> {
         let cipher = core_cipher(cipher).ok_or(SetupError::NoCoreCipher(cipher))?;
         let listed: Vec<_> = kinds.iter().filter_map(|kind| kind.on_card()).collect();
-        let sizes = if listed.is_empty() { vec![CoreSize::M, CoreSize::L] } else { listed };
+        let all = cipher.sizes();
+        if let Some(&size) = listed.iter().find(|size| !all.contains(size)) {
+            return Err(SetupError::NoSuchSize(CoreIdentity { cipher, size }));
+        }
+        let sizes = if listed.is_empty() { all[all.len() - 2..].into() } else { listed };
         Ok(sizes.into_iter().map(|size| CoreIdentity { cipher, size }).collect())
     }
 

@@ -78,6 +78,9 @@ pub enum SetupError {
     /// No card has cores for this cipher.
     #[error("there is no hardware core for {0}")]
     NoCoreCipher(Cipher),
+    /// This cipher's cores do not come in this size.
+    #[error("there is no {0} core; the sizes are {sizes:?}", sizes = .0.cipher.sizes())]
+    NoSuchSize(CoreIdentity),
     /// The card lacks a core that was asked for.
     #[error("the card has no {wanted}; it holds [{}]", held.iter().map(|core| core.to_string()).collect::<Vec<_>>().join(", "))]
     NoSuchCore {

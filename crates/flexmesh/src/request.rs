@@ -305,7 +305,24 @@ impl Request {
         let Operation { key, direction, nonce, associated, message, tag, .. } =
             self.buffer.slot_mut().operation(&self.key.key)?;
         let (cipher, opens) = (core_cipher(key.cipher())?, direction == Direction::Open);
-        Some(Parts { cipher, key: &self.key, opens, nonce, associated, message, tag })
+        let purpose = key.cipher().purpose();
+        // The nonce of NEA and NIA ends in what a card takes as part of the length.
+        let (&unused_bits, nonce) =
+            if purpose == Purpose::Authenticated { (&0, nonce) } else { nonce.split_last()? };
+        let keeps_message = purpose == Purpose::Integrity;
+        let (variant, key) = (keeps_message.into(), &self.key);
+        Some(Parts {
+            cipher,
+            variant,
+            key,
+            opens,
+            nonce,
+            associated,
+            message,
+            unused_bits,
+            keeps_message,
+            tag,
+        })
     }
 
     #[inline(always)]

@@ -1,11 +1,11 @@
 //! The times of a card's cores, by its own counters, and of the link to it.
 
-use flexmesh::{Bytes, Channel, CoreKind, Nanos, Request, Runtime, Scheduling};
+use flexmesh::{Bytes, Cipher, CoreKind, Nanos, Request, Runtime, Scheduling};
 use flexmesh_device::interface::limit;
 use itertools::Itertools;
 
 use super::{CoreTimes, Curve, KEY, LinkTimes, Measurement, host};
-use crate::{area, backend_args::Target, session::Session};
+use crate::{any_key::AnyKey, area, backend_args::Target, session::Session};
 
 const BEAT: u64 = limit::BEAT_BYTES as u64;
 /// Time rises in steps of a beat. These lie half way along a step, so that the line between two of
@@ -15,8 +15,9 @@ const TYPICAL: u64 = 1040;
 
 pub(super) fn measure(target: &Target) -> anyhow::Result<Measurement> {
     let kinds = match target.link {
-        Some(_) => vec![CoreKind::Small, CoreKind::Medium, CoreKind::Large],
-        None => {
+        Some(_) if !target.every_size().is_empty() => target.every_size(),
+        // On rtl, this says that there is no core.
+        _ => {
             let session = target.start()?;
             let kinds = session.cores().into_iter().dedup().collect();
             session.close();
@@ -42,22 +43,24 @@ pub(super) fn measure(target: &Target) -> anyhow::Result<Measurement> {
 /// Requests take turns between two keys, as those of mixed flows do.
 struct Load {
     session: Session,
-    channels: [Channel; 2],
+    cipher: Cipher,
+    keys: [AnyKey; 2],
 }
 
 impl Load {
     fn new(target: &Target) -> anyhow::Result<Self> {
         let session = target.start()?;
-        let channel = || session.runtime.channel(target.cipher, &KEY);
-        Ok(Self { channels: [channel()?, channel()?], session })
+        let cipher = target.cipher;
+        let key = || AnyKey::new(&session.runtime, cipher, &KEY[..cipher.key_len()]);
+        Ok(Self { keys: [key()?, key()?], cipher, session })
     }
 
     /// How long `count` requests take from the first submission to the last finish.
     fn serve(&mut self, size: u64, count: usize) -> anyhow::Result<Nanos> {
         let runtime: Runtime = self.session.runtime.clone();
         let payload = vec![0x5a; size as usize];
-        let request = |channel: &Channel| channel.seal_request(runtime.buffer(&payload), &[]);
-        let burst: Vec<Request> = self.channels.iter().cycle().take(count).map(request).collect();
+        let request = |key: &AnyKey| key.seal_numbered(self.cipher, 0, runtime.buffer(&payload));
+        let burst: Vec<Request> = self.keys.iter().cycle().take(count).map(request).collect();
         let start = runtime.now();
         let done = self.session.serve(burst);
         self.session.check_card()?;

@@ -6,7 +6,7 @@ use flexmesh::{Bytes, Order, Runtime};
 use itertools::Itertools;
 
 use super::{Curve, KEY};
-use crate::{backend_args::Target, session::Session};
+use crate::{any_key::AnyKey, backend_args::Target, session::Session};
 
 const SIZES: [u64; 6] = [0, 64, 256, 1024, 4096, 16_384];
 const BURST: usize = 32;
@@ -36,13 +36,14 @@ impl Costs {
 /// The caller's time in `submit` and `poll`, and the driver's, but no time spent waiting.
 fn costs(target: &Target, mut session: Session) -> anyhow::Result<Curve> {
     let runtime = session.runtime.clone();
-    let channel = runtime.channel(target.cipher, &KEY)?;
+    let cipher = target.cipher;
+    let key = AnyKey::new(&runtime, cipher, &KEY[..cipher.key_len()])?;
     let driver_time = || runtime.stats().card.map_or(0, |card| card.host_time.0);
     let mut queue = runtime.queue(BURST, Order::Any);
     let mut round = |size| {
         let payload = vec![0x5a; size as usize];
         let mut burst =
-            (0..BURST).map(|_| channel.seal_request(runtime.buffer(&payload), &[])).collect();
+            (0..BURST).map(|_| key.seal_numbered(cipher, 0, runtime.buffer(&payload))).collect();
         let (mut done, before) = (Vec::with_capacity(BURST), driver_time());
         let finished = runtime.stats().finished + BURST as u64;
         let submitting = timed(|| queue.submit(&mut burst));

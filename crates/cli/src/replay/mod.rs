@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME|FILE", help_heading = "Cores")]
     profile: Option<PathBuf>,
     /// The cores, smallest kind first, such as S,S,L or cpu,cpu [default: the profile's two
-    /// largest; on cpu, the sender and a worker for each other CPU, up to 4; on rtl M,L; on vfio all]
+    /// largest; on cpu, the sender and a worker for each other CPU, up to 4; on rtl the two largest; on vfio all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Cores")]
     cores: Vec<String>,
     #[command(flatten)]

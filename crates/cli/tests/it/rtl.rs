@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::support::{Folder, SAMPLE, number, real_traces};
 
-const CIPHERS: [&str; 2] = ["rocca-s", "aes-gcm"];
+const CIPHERS: [&str; 8] = ["rocca-s", "aes-gcm", "nea1", "nea2", "nea3", "nia1", "nia2", "nia3"];
 
 fn in_repository(path: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -132,12 +132,10 @@ fn built_in_profile_is_current() {
 
 #[test]
 fn every_core_passes_the_known_answers_and_a_wrong_one_fails() {
-    for cipher in ["rocca-s", "aes-128-gcm", "aes-256-gcm"] {
+    for cipher in CIPHERS.into_iter().chain(["aes-128-gcm"]) {
         let report = Folder::new().json(&format!("verify --backend rtl --cipher {cipher}"));
-        assert!(
-            number(&report, "passed") >= 3.0
-                && report["cores"] == serde_json::json!(["S", "M", "L"])
-        );
+        let sizes = if cipher.starts_with('n') { &["S", "L"][..] } else { &["S", "M", "L"] };
+        assert!(number(&report, "passed") >= 2.0 && report["cores"] == serde_json::json!(sizes));
     }
     let vectors = fs::read_to_string(in_repository("crates/cipher/vectors/rocca-s.json")).unwrap();
     let mut wrong: serde_json::Value = serde_json::from_str(&vectors).unwrap();
@@ -154,6 +152,11 @@ fn what_the_card_cannot_do_is_refused_with_the_cause() {
     for (line, status, cause) in [
         ("huge.csv --backend rtl", 1, "over the card's limit"),
         ("mmtc.csv --backend rtl --cipher aegis-256", 2, "no hardware core for aegis-256"),
+        (
+            "mmtc.csv --backend rtl --cipher nea1 --cores M",
+            2,
+            "no snow-3g M core; the sizes are [S, L]",
+        ),
         ("mmtc.csv --backend rtl --cores L,M", 2, "smallest kind first"),
         ("mmtc.csv --backend rtl --cores cpu,L", 2, "cannot be a core on rtl"),
         ("mmtc.csv --backend rtl --link-bits 0", 2, "1 to 256 bits a cycle"),
@@ -165,5 +168,17 @@ fn what_the_card_cannot_do_is_refused_with_the_cause() {
     ] {
         let run = folder.run(&format!("replay {line}"));
         assert!(run.status == status && run.stderr.contains(cause), "{line}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn cores_of_5g_pass_the_3gpp_test_sets_and_replay_with_checked_results() {
+    let Some(traces) = real_traces() else { return };
+    let folder = with_mmtc().with_copy("sets.json", traces.join("../ciphers/vectors/nea-nia.json"));
+    for cipher in &CIPHERS[2..] {
+        let verified = folder.json(&format!("verify --backend rtl --cipher {cipher} sets.json"));
+        let replayed =
+            folder.json(&format!("replay mmtc.csv --backend rtl --cipher {cipher} --limit 100"));
+        assert!(number(&verified, "passed") >= 3.0 && number(&replayed, "checked") == 100.0);
     }
 }

@@ -43,7 +43,9 @@ impl Frame {
 
     #[inline]
     pub fn copy_out<K>(self, memory: &Memory, parts: Parts<K>) {
-        memory.read(self.message as usize, parts.message);
+        if !parts.keeps_message {
+            memory.read(self.message as usize, parts.message);
+        }
         if !parts.opens {
             memory.read(self.tag as usize, parts.tag);
         }

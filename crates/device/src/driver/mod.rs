@@ -167,12 +167,14 @@ impl<T: Task> Driver<T> {
         frame.copy_in(&self.memory, &parts);
         let descriptor = Descriptor {
             frame: frame.start,
-            message_bits: 8 * parts.message.len() as u32,
+            message_bits: (8 * parts.message.len() as u32)
+                .saturating_sub((parts.unused_bits % 8).into()),
             associated_bytes: parts.associated.len() as u32,
             key,
             slot: slot.unwrap_or(limit::ANY_SLOT as u8),
             cipher: parts.cipher as u8,
             opens: parts.opens.into(),
+            variant: parts.variant,
             nonce_bytes: parts.nonce.len() as u8,
             tag_bytes: parts.tag.len() as u8,
             ..Descriptor::default()

@@ -19,6 +19,8 @@ pub trait Task {
 pub struct Parts<'a, K> {
     /// The cipher.
     pub cipher: CoreCipher,
+    /// Which of that core's algorithms.
+    pub variant: u8,
     /// The key.
     pub key: &'a Arc<K>,
     /// Whether to open rather than seal.
@@ -29,6 +31,10 @@ pub struct Parts<'a, K> {
     pub associated: &'a [u8],
     /// The input, which the output replaces.
     pub message: &'a mut [u8],
+    /// How many low bits of its last byte do not count, up to 7.
+    pub unused_bits: u8,
+    /// Whether the algorithm only reads it, so that nothing is copied back.
+    pub keeps_message: bool,
     /// At most 32 bytes: written by a seal, only read by an open.
     pub tag: &'a mut [u8],
 }

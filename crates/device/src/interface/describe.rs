@@ -38,14 +38,14 @@ macro_rules! constants {
 }
 
 macro_rules! codes {
-    (#[doc = $doc:literal] $codes:ident { $(#[doc = $item:literal] $name:ident = $value:literal,)* }) => {
+    (#[doc = $doc:literal] $codes:ident { $(#[doc = $item:literal] $name:ident $(as $text:literal)? = $value:literal,)* }) => {
         #[doc = $doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[derive(strum::Display, strum::EnumString, strum::FromRepr)]
         #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
         #[repr(u8)]
         pub enum $codes {
-            $(#[doc = $item] $name = $value,)*
+            $(#[doc = $item] $(#[strum(to_string = $text)])? $name = $value,)*
         }
 
         impl $codes {

@@ -189,6 +189,12 @@ codes! {
         RoccaS = 1,
         /// AES-GCM, with keys of 128 or 256 bits.
         AesGcm = 2,
+        /// NEA1 as variant 0, and NIA1 as variant 1.
+        Snow3g as "snow-3g" = 3,
+        /// NEA2 and NIA2, likewise.
+        Aes3gpp as "aes-3gpp" = 4,
+        /// NEA3 and NIA3, likewise.
+        Zuc = 5,
     }
 }
 

@@ -39,7 +39,18 @@ impl Task for Job {
         let Self { key, opens, nonce, associated, message, tag, .. } = self;
         let cipher =
             if self.cipher == Cipher::RoccaS { CoreCipher::RoccaS } else { CoreCipher::AesGcm };
-        Parts { cipher, key, opens: *opens, nonce, associated, message, tag }
+        Parts {
+            variant: 0,
+            unused_bits: 0,
+            keeps_message: false,
+            cipher,
+            key,
+            opens: *opens,
+            nonce,
+            associated,
+            message,
+            tag,
+        }
     }
 }
 

@@ -35,6 +35,9 @@ pub fn core_cipher(cipher: Cipher) -> Option<CoreCipher> {
     match cipher {
         Cipher::RoccaS => Some(CoreCipher::RoccaS),
         Cipher::Aes128Gcm | Cipher::Aes256Gcm => Some(CoreCipher::AesGcm),
+        Cipher::Nea1 | Cipher::Nia1 => Some(CoreCipher::Snow3g),
+        Cipher::Nea2 | Cipher::Nia2 => Some(CoreCipher::Aes3gpp),
+        Cipher::Nea3 | Cipher::Nia3 => Some(CoreCipher::Zuc),
         _ => None,
     }
 }
