@@ -32,7 +32,7 @@ impl Pump {
             return self.desk.serve_without_card();
         }
         if self.desk.alarm.is_some_and(|alarm| self.now() >= alarm) {
-            self.tidy();
+            self.report();
         }
         let began = Instant::now();
         match self.driver.poll(|task, ending| self.desk.take_back(task, ending)) {
@@ -46,18 +46,15 @@ impl Pump {
         true
     }
 
-    /// Wipes dropped keys, and gives the card's counts to the statistics and the orchestrator. Says
-    /// whether the card holds keys.
-    pub fn tidy(&mut self) -> bool {
+    /// Gives the card's counts to the statistics and the orchestrator.
+    pub fn report(&mut self) {
         if self.desk.stats.is_lost {
-            return false;
+            return;
         }
-        let holds_keys = self.driver.wipe_dropped_keys();
         self.read_counters();
         let now = self.now();
         self.desk.engine.lock().wake_adapter(now);
         self.exchange_and_submit();
-        holds_keys
     }
 
     /// Fails what the card has, and never uses it again.

@@ -92,7 +92,11 @@ fn serve(pump: &mut Pump) {
     let (mut is_tidy, mut holds_keys) = (true, false);
     while !pump.desk.is_drained && !pump.desk.stats.is_lost {
         if (!is_tidy || holds_keys) && tidied.elapsed() >= TIDY_EVERY {
-            (holds_keys, is_tidy, tidied) = (pump.tidy(), true, Instant::now());
+            holds_keys = pump.driver.wipe_dropped_keys();
+            if !std::mem::replace(&mut is_tidy, true) {
+                pump.report();
+            }
+            tidied = Instant::now();
         } else if pump.turn() {
             (moved, is_tidy) = (Instant::now(), false);
         } else if pump.driver.outstanding() == 0 {
@@ -104,8 +108,8 @@ fn serve(pump: &mut Pump) {
             } else if moved.elapsed() < SPIN {
                 thread::yield_now();
             } else if has_alarm && !is_simulated {
-                thread::park_timeout(Duration::from_nanos(pump.until_alarm(until_tidying).0));
-                is_tidy = false;
+                let most = if is_tidy && !holds_keys { Nanos(u64::MAX) } else { until_tidying };
+                thread::park_timeout(Duration::from_nanos(pump.until_alarm(most).0));
             } else if is_tidy && !holds_keys {
                 thread::park();
             } else {
@@ -121,5 +125,5 @@ fn serve(pump: &mut Pump) {
             pump.desk.bell.awaits_interrupt.store(false, SeqCst);
         }
     }
-    pump.tidy();
+    pump.report();
 }

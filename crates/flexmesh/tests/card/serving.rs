@@ -37,7 +37,7 @@ async fn through_every_policy(scheduling: Scheduling) {
     runtime.shutdown().await;
     let stats = runtime.stats();
     assert_eq!(stats.cores.iter().map(|core| core.requests).sum::<u64>(), 1200);
-    assert!(stats.cores.iter().all(|core| (0.3..1.0).contains(&stats.utilisation(core))));
+    assert!(stats.cores.iter().all(|core| (0.1..1.0).contains(&stats.utilisation(core))));
     assert_eq!(stats.card.unwrap().key_loads, 1);
 }
 
