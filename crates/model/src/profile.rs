@@ -15,6 +15,12 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     ("paper", "aes-gcm", include_str!("../profiles/paper-aes-gcm.toml")),
     ("flexmesh", "rocca-s", include_str!("../profiles/flexmesh-rocca-s.toml")),
     ("flexmesh", "aes-gcm", include_str!("../profiles/flexmesh-aes-gcm.toml")),
+    ("flexmesh", "nea1", include_str!("../profiles/flexmesh-nea1.toml")),
+    ("flexmesh", "nea2", include_str!("../profiles/flexmesh-nea2.toml")),
+    ("flexmesh", "nea3", include_str!("../profiles/flexmesh-nea3.toml")),
+    ("flexmesh", "nia1", include_str!("../profiles/flexmesh-nia1.toml")),
+    ("flexmesh", "nia2", include_str!("../profiles/flexmesh-nia2.toml")),
+    ("flexmesh", "nia3", include_str!("../profiles/flexmesh-nia3.toml")),
 ];
 
 const MAX_FILE: Bytes = Bytes(16_000_000);
