@@ -15,7 +15,7 @@ use futures_core::Stream;
 
 use crate::{
     Buffer, Cipher, Error, Header, Purpose, Request, Runtime, SetupError,
-    request::{SharedKey, require},
+    shared_key::{SharedKey, require},
     stream::Pipelined,
 };
 

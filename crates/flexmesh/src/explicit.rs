@@ -4,7 +4,7 @@ use flexmesh_cipher::Direction;
 
 use crate::{
     Buffer, Cipher, Error, Purpose, Request, Runtime, SetupError,
-    request::{Nonce, SharedKey, load_key},
+    shared_key::{Nonce, SharedKey, load_key},
 };
 
 /// A key used as it is, for protocols that dictate key and nonce, such as TLS or IPsec.

@@ -6,7 +6,7 @@ use hkdf::Hkdf;
 use sha2::Sha256;
 use zeroize::Zeroizing;
 
-use crate::{Cipher, SetupError, request::Nonce};
+use crate::{Cipher, SetupError, shared_key::Nonce};
 
 const VERSION: u8 = 1;
 

@@ -34,6 +34,7 @@ mod pool;
 mod queue;
 mod request;
 mod runtime;
+mod shared_key;
 mod stats;
 mod stream;
 

@@ -116,8 +116,11 @@ fn adaptive_replay_swaps_the_cores_of_the_emulated_card() {
 
 #[test]
 fn built_in_profile_is_current() {
-    let simulated =
-        |text: &str| text.lines().filter(|line| !line.starts_with("host_ns") && !line.starts_with("# Measured")).join("\n");
+    let simulated = |text: &str| {
+        text.lines()
+            .filter(|line| !line.starts_with("host_ns") && !line.starts_with("# Measured"))
+            .join("\n")
+    };
     for cipher in CIPHERS {
         let (folder, file) =
             (Folder::new(), format!("crates/model/profiles/flexmesh-{cipher}.toml"));

@@ -3,7 +3,7 @@
 use flexmesh_device::{Parts, Task, interface::CoreCipher};
 use flexmesh_types::Nanos;
 
-use crate::{Cipher, Request, request::SharedKey};
+use crate::{Cipher, Request, shared_key::SharedKey};
 
 pub(crate) struct CardTask {
     pub request: Request,

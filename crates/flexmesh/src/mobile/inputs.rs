@@ -2,7 +2,7 @@
 
 use flexmesh_cipher::PacketNonce;
 
-use crate::{Error, SetupError, request::Nonce};
+use crate::{Error, SetupError, shared_key::Nonce};
 
 /// DIRECTION.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

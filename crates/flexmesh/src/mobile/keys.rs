@@ -7,7 +7,7 @@ use flexmesh_cipher::Direction;
 use super::{Bearer, Length, sender::Counts};
 use crate::{
     Buffer, Cipher, Error, Purpose, Request, Runtime, SetupError,
-    request::{SharedKey, load_key},
+    shared_key::{SharedKey, load_key},
 };
 
 /// A key of one NEA. It gives secrecy but no integrity.

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use flexmesh_cipher::Direction;
 
 use super::{Bearer, CipheringKey, IntegrityKey, Length};
-use crate::{Buffer, Error, Request, request::SharedKey};
+use crate::{Buffer, Error, Request, shared_key::SharedKey};
 
 /// The two keys of a PDCP entity. Its requests run on the CPU, whatever the back end.
 ///
