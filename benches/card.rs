@@ -75,7 +75,10 @@ impl Bus for IdleCard {
     }
 }
 
-struct Seal {
+/// Behind one pointer, as the library's requests are.
+struct Seal(Box<Packet>);
+
+struct Packet {
     key: Arc<[u8; 32]>,
     message: Vec<u8>,
     tag: [u8; 32],
@@ -85,7 +88,7 @@ impl Task for Seal {
     type Key = [u8; 32];
 
     fn parts(&mut self) -> Parts<'_, Self::Key> {
-        let Self { key, message, tag } = self;
+        let Packet { key, message, tag } = &mut *self.0;
         Parts {
             variant: 0,
             unused_bits: 0,
@@ -106,8 +109,13 @@ fn driver(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(BATCH as u64));
     for size in [0, 64, 256, 1500] {
         let mut driver = Driver::open(Box::new(IdleCard::default())).unwrap();
-        let seal =
-            |key| Seal { key: Arc::new([key as u8; 32]), message: vec![0; size], tag: [0; 32] };
+        let seal = |key| {
+            Seal(Box::new(Packet {
+                key: Arc::new([key as u8; 32]),
+                message: vec![0; size],
+                tag: [0; 32],
+            }))
+        };
         let mut tasks: Vec<_> = (0..BATCH).map(seal).collect();
         let mut batch = |_| {
             let start = Instant::now();

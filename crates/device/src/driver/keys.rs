@@ -12,29 +12,34 @@ use crate::{
 const KEY_BYTES: usize = 32;
 const NO_ENTRY: u32 = 0xffff;
 
+/// A byte names each.
+const ENTRIES: usize = limit::KEYS as usize;
+const _: () = assert!(ENTRIES == 1 << u8::BITS);
+
 pub struct Keys<K> {
-    entries: Vec<Option<Entry<K>>>,
+    entries: Vec<Option<Weak<K>>>,
+    uses: Box<[Use; ENTRIES]>,
     /// By the key's address, which its entry keeps from being reused.
-    places: HashMap<usize, u16>,
+    places: HashMap<usize, u8>,
     /// Where the search for an entry to reuse goes on.
-    hand: usize,
+    hand: u8,
     /// Whether the slots may hold a key that the table does not.
     has_evicted: bool,
     pub loads: u64,
 }
 
-struct Entry<K> {
-    key: Weak<K>,
-    /// The number of its latest request.
-    last_use: u64,
+#[derive(Clone, Copy, Default)]
+struct Use {
+    /// The number of the entry's latest request.
+    latest: u64,
     /// Whether it has been used again since the hand passed it.
     is_wanted: bool,
 }
 
 impl<K: AsRef<[u8]>> Keys<K> {
     pub fn new() -> Self {
-        let entries = (0..limit::KEYS).map(|_| None).collect();
-        Self { entries, places: HashMap::default(), hand: 0, has_evicted: false, loads: 0 }
+        let (entries, uses) = (vec![None; ENTRIES], Box::new([Use::default(); ENTRIES]));
+        Self { entries, uses, places: HashMap::default(), hand: 0, has_evicted: false, loads: 0 }
     }
 
     /// The entry that holds `key` for the request `number`, or `None` while all are in use by
@@ -46,13 +51,11 @@ impl<K: AsRef<[u8]>> Keys<K> {
         key: &Arc<K>,
         number: u64,
         oldest: u64,
-    ) -> Result<Option<u16>, BusError> {
+    ) -> Result<Option<u8>, BusError> {
         let Some(&place) = self.places.get(&Arc::as_ptr(key).addr()) else {
             return self.load(bus, key, number, oldest);
         };
-        if let Some(entry) = &mut self.entries[usize::from(place)] {
-            (entry.last_use, entry.is_wanted) = (number, true);
-        }
+        self.uses[usize::from(place)] = Use { latest: number, is_wanted: true };
         Ok(Some(place))
     }
 
@@ -62,8 +65,8 @@ impl<K: AsRef<[u8]>> Keys<K> {
             bus.write(register::KEY_COMMIT, NO_ENTRY)?;
         }
         for (place, entry) in (0..).zip(&mut self.entries) {
-            if let Some(entry) = entry.take_if(|entry| entry.key.strong_count() == 0) {
-                self.places.remove(&entry.key.as_ptr().addr());
+            if let Some(key) = entry.take_if(|key| key.strong_count() == 0) {
+                self.places.remove(&key.as_ptr().addr());
                 bus.write(register::KEY_COMMIT, place)?;
             }
         }
@@ -86,7 +89,7 @@ impl<K: AsRef<[u8]>> Keys<K> {
         key: &Arc<K>,
         number: u64,
         oldest: u64,
-    ) -> Result<Option<u16>, BusError> {
+    ) -> Result<Option<u8>, BusError> {
         let Some(place) = self.vacate(oldest) else { return Ok(None) };
         let bytes = K::as_ref(key);
         assert!((1..=KEY_BYTES).contains(&bytes.len()), "a key has 1 to 32 bytes");
@@ -95,23 +98,24 @@ impl<K: AsRef<[u8]>> Keys<K> {
             bus.write(register::KEY_DATA, u32::from_le_bytes(std::array::from_fn(byte)))?;
         }
         bus.write(register::KEY_COMMIT, (bytes.len() as u32) << 16 | u32::from(place))?;
-        self.entries[usize::from(place)] =
-            Some(Entry { key: Arc::downgrade(key), last_use: number, is_wanted: false });
+        self.entries[usize::from(place)] = Some(Arc::downgrade(key));
+        self.uses[usize::from(place)] = Use { latest: number, is_wanted: false };
         self.places.insert(Arc::as_ptr(key).addr(), place);
         self.loads += 1;
         Ok(Some(place))
     }
 
     /// Frees an entry by the clock algorithm.
-    fn vacate(&mut self, oldest: u64) -> Option<u16> {
-        for _ in 0..2 * self.entries.len() {
+    fn vacate(&mut self, oldest: u64) -> Option<u8> {
+        for _ in 0..2 * ENTRIES {
             let place = self.hand;
-            self.hand = (place + 1) % self.entries.len();
-            let Some(entry) = &mut self.entries[place] else { return Some(place as u16) };
-            if entry.last_use < oldest && !std::mem::take(&mut entry.is_wanted) {
-                self.places.remove(&entry.key.as_ptr().addr());
+            self.hand = place.wrapping_add(1);
+            let Some(key) = &self.entries[usize::from(place)] else { return Some(place) };
+            let Use { latest, is_wanted } = &mut self.uses[usize::from(place)];
+            if *latest < oldest && !std::mem::take(is_wanted) {
+                self.places.remove(&key.as_ptr().addr());
                 self.has_evicted = true;
-                return Some(place as u16);
+                return Some(place);
             }
         }
         None

@@ -170,7 +170,7 @@ impl<T: Task> Driver<T> {
             message_bits: (8 * parts.message.len() as u32)
                 .saturating_sub((parts.unused_bits % 8).into()),
             associated_bytes: parts.associated.len() as u32,
-            key,
+            key: key.into(),
             slot: slot.unwrap_or(limit::ANY_SLOT as u8),
             cipher: parts.cipher as u8,
             opens: parts.opens.into(),
