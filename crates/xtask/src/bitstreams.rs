@@ -74,7 +74,7 @@ pub fn write(shell: &Shell, cores: &[String]) -> anyhow::Result<()> {
 
 /// Fails unless each bitstream was built from today's sources. It needs none of the tools.
 pub fn check(shell: &Shell) -> anyhow::Result<()> {
-    for test in self_test::all(shell)?.into_iter().filter(|test| shell.path_exists(path(test))) {
+    for test in self_test::all(shell)? {
         ensure!(
             is_current(shell, &test)?,
             "the bitstream of {} is stale: run `cargo xtask bitstreams`",
