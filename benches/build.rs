@@ -7,5 +7,6 @@ fn main() {
         let object = cc::Build::new().file("ipsec_mb/peer.c").opt_level(3).compile_intermediates();
         println!("cargo::rustc-link-arg-benches={}", object[0].display());
         println!("cargo::rustc-link-arg-benches=-lIPSec_MB");
+        println!("cargo::rustc-link-arg-benches=-lcrypto");
     }
 }

@@ -134,7 +134,7 @@ fn rocca_s(criterion: &mut Criterion) {
 
 fn alone(criterion: &mut Criterion, name: &str, cipher: Cipher, runner: impl Runner + Copy) {
     for size in SIZES {
-        let sizes = [size; BURST];
+        let sizes = [size.next_multiple_of(cipher.block_len()); BURST];
         let mut traffic = Traffic::new(cipher, &sizes, SEAL);
         let job = format!("{name}/{size}");
         race(criterion, &job, BURST as u64, &mut [("flexmesh", &mut || traffic.run(runner))]);

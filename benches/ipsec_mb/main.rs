@@ -1,4 +1,5 @@
-//! The 5G algorithms and SNOW-V-GCM beside Intel's ipsec-mb, which must give the same bytes.
+//! The 5G algorithms, SNOW-V-GCM, CBC and ECB beside Intel's ipsec-mb, or OpenSSL for SM4. The peer
+//! must give the same bytes.
 //!
 //! The two take turns, and each is judged by its best burst, so that other load on the machine
 //! cancels out as far as it can.
@@ -10,25 +11,31 @@ use std::time::{Duration, Instant};
 use flexmesh_cipher::{Cipher, Direction, Key, MAX_NONCE_LEN, Operation, run_all};
 use peer::{Packet, Peer};
 
-const CIPHERS: [Cipher; 7] = [
-    Cipher::Nea1,
-    Cipher::Nea2,
-    Cipher::Nea3,
-    Cipher::Nia1,
-    Cipher::Nia2,
-    Cipher::Nia3,
-    Cipher::SnowVGcm,
+const CIPHERS: [(Cipher, Direction); 13] = [
+    (Cipher::Nea1, Direction::Seal),
+    (Cipher::Nea2, Direction::Seal),
+    (Cipher::Nea3, Direction::Seal),
+    (Cipher::Nia1, Direction::Seal),
+    (Cipher::Nia2, Direction::Seal),
+    (Cipher::Nia3, Direction::Seal),
+    (Cipher::SnowVGcm, Direction::Seal),
+    (Cipher::AesCbc, Direction::Seal),
+    (Cipher::AesCbc, Direction::Open),
+    (Cipher::AesEcb, Direction::Seal),
+    (Cipher::Sm4Cbc, Direction::Seal),
+    (Cipher::Sm4Cbc, Direction::Open),
+    (Cipher::Sm4Ecb, Direction::Seal),
 ];
 const KEY: [u8; 32] = *b"a key that protects no packet...";
 const SIZES: [usize; 3] = [64, 1500, 8000];
 const BURST: usize = 64;
 const TIME_FOR_EACH: Duration = Duration::from_millis(250);
 
-fn seal(key: &Key, packets: &mut [Packet], len: usize) {
+fn run(key: &Key, direction: Direction, packets: &mut [Packet], len: usize) {
     let (cipher, mut authentic) = (key.cipher(), [false; BURST]);
     run_all(packets.iter_mut().zip(&mut authentic).map(|(packet, authentic)| Operation {
         key,
-        direction: Direction::Seal,
+        direction,
         nonce: &[0; MAX_NONCE_LEN][..cipher.nonce_len()],
         associated: &[],
         message: &mut packet.bytes[..len],
@@ -48,24 +55,29 @@ fn main() {
     let peer = Peer::start(&KEY);
     println!("Bursts of {BURST}; ipsec-mb runs on {}", peer.instructions);
     println!(
-        "{:<10} {:>5} {:>12} {:>12} {:>14}",
-        "cipher", "bytes", "flexmesh, ns", "ipsec-mb, ns", "times as fast"
+        "{:<12} {:>5} {:>12} {:>12} {:>14}",
+        "cipher", "bytes", "flexmesh, ns", "peer, ns", "times as fast"
     );
-    for (algorithm, cipher) in (0..).zip(CIPHERS) {
+    for (algorithm, (cipher, direction)) in (0..).zip(CIPHERS) {
         let key = Key::new(cipher, &KEY[..cipher.key_len()]).expect("the length is right");
-        for len in SIZES {
+        let name = if direction == Direction::Open {
+            format!("{cipher} open")
+        } else {
+            cipher.to_string()
+        };
+        for len in SIZES.map(|len| len.next_multiple_of(cipher.block_len())) {
             let mut packets = Vec::from_iter((0..BURST).map(Packet::new));
             let mut expected = packets.clone();
-            seal(&key, &mut packets, len);
-            peer.seal(algorithm, &mut expected, len);
-            assert!(packets == expected, "{cipher} differs from ipsec-mb at {len} bytes");
+            run(&key, direction, &mut packets, len);
+            peer.run(algorithm, &mut expected, len);
+            assert!(packets == expected, "{name} differs from its peer at {len} bytes");
 
             let (mut ours, mut theirs, start) = (f64::INFINITY, f64::INFINITY, Instant::now());
             while start.elapsed() < TIME_FOR_EACH {
-                ours = ours.min(nanos_for_each(|| seal(&key, &mut packets, len)));
-                theirs = theirs.min(nanos_for_each(|| peer.seal(algorithm, &mut packets, len)));
+                ours = ours.min(nanos_for_each(|| run(&key, direction, &mut packets, len)));
+                theirs = theirs.min(nanos_for_each(|| peer.run(algorithm, &mut packets, len)));
             }
-            println!("{cipher:<10} {len:>5} {ours:>12.1} {theirs:>12.1} {:>14.2}", theirs / ours);
+            println!("{name:<12} {len:>5} {ours:>12.1} {theirs:>12.1} {:>14.2}", theirs / ours);
         }
     }
 }

@@ -1,11 +1,16 @@
-// Seals a burst with the job interface of Intel's ipsec-mb, whose calls are macros.
+// Runs a burst with the job interface of Intel's ipsec-mb, whose calls are macros.
+// It has no SM4, which is left to OpenSSL.
 
 #include <intel-ipsec-mb.h>
+#include <openssl/evp.h>
 #include <stdalign.h>
 #include <string.h>
 
 // In the order of `CIPHERS` in main.rs.
-enum algorithm { NEA1, NEA2, NEA3, NIA1, NIA2, NIA3, SNOW_V_GCM };
+enum algorithm {
+    NEA1, NEA2, NEA3, NIA1, NIA2, NIA3, SNOW_V_GCM,
+    AES_CBC, AES_CBC_OPEN, AES_ECB, SM4_CBC, SM4_CBC_OPEN, SM4_ECB,
+};
 
 // As `Packet` in peer.rs.
 struct packet {
@@ -16,8 +21,9 @@ struct packet {
 };
 
 static IMB_MGR *manager;
-static alignas(16) uint8_t key[32], iv[16], round_keys[240], unused_keys[240], subkeys[2][16];
+static alignas(16) uint8_t key[32], iv[16], round_keys[240], inverse_keys[240], subkeys[2][16];
 static snow3g_key_schedule_t snow_key;
+static EVP_CIPHER_CTX *sm4[SM4_ECB + 1];
 
 // Returns the name of the instructions that the library chose.
 const char *peer_start(const uint8_t key_bytes[32]) {
@@ -26,9 +32,15 @@ const char *peer_start(const uint8_t key_bytes[32]) {
     manager = alloc_mb_mgr(0);
     init_mb_mgr_auto(manager, &arch);
     memcpy(key, key_bytes, sizeof key);
-    IMB_AES_KEYEXP_128(manager, key, round_keys, unused_keys);
+    IMB_AES_KEYEXP_128(manager, key, round_keys, inverse_keys);
     IMB_AES_CMAC_SUBKEY_GEN_128(manager, round_keys, subkeys[0], subkeys[1]);
     IMB_SNOW3G_INIT_KEY_SCHED(manager, key, &snow_key);
+    for (enum algorithm algorithm = SM4_CBC; algorithm <= SM4_ECB; algorithm++) {
+        const EVP_CIPHER *mode = algorithm == SM4_ECB ? EVP_sm4_ecb() : EVP_sm4_cbc();
+        sm4[algorithm] = EVP_CIPHER_CTX_new();
+        EVP_CipherInit(sm4[algorithm], mode, key, iv, algorithm != SM4_CBC_OPEN);
+        EVP_CIPHER_CTX_set_padding(sm4[algorithm], 0);
+    }
     return NAMES[arch];
 }
 
@@ -86,12 +98,29 @@ static void describe(IMB_JOB *job, enum algorithm algorithm, struct packet *pack
         job->u.SNOW_V_AEAD.aad = iv;
         job->u.SNOW_V_AEAD.aad_len_in_bytes = 0;
         break;
+    case AES_CBC_OPEN:
+        job->cipher_direction = IMB_DIR_DECRYPT;
+        job->dec_keys = inverse_keys;
+        // fall through
+    case AES_CBC:
+    case AES_ECB:
+        job->cipher_mode = algorithm == AES_ECB ? IMB_CIPHER_ECB : IMB_CIPHER_CBC;
+        job->enc_keys = round_keys;
+        break;
+    default:
+        break;
     }
 }
 
 // Every nonce is zeros. The jobs skip the library's checks, which is its fastest way.
-void peer_seal(enum algorithm algorithm, struct packet *packets, size_t count, size_t len) {
+void peer_run(enum algorithm algorithm, struct packet *packets, size_t count, size_t len) {
     for (size_t index = 0; index < count; index++) {
+        if (algorithm >= SM4_CBC) {
+            int written;
+            EVP_CipherInit_ex(sm4[algorithm], NULL, NULL, NULL, iv, -1);
+            EVP_CipherUpdate(sm4[algorithm], packets[index].bytes, &written, packets[index].bytes, len);
+            continue;
+        }
         describe(IMB_GET_NEXT_JOB(manager), algorithm, &packets[index], len);
         IMB_JOB *done = IMB_SUBMIT_JOB_NOCHECK(manager);
         while (done) done = IMB_GET_COMPLETED_JOB(manager);

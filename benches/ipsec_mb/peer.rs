@@ -28,7 +28,7 @@ impl Packet {
 
 unsafe extern "C" {
     fn peer_start(key: &[u8; 32]) -> *const c_char;
-    fn peer_seal(algorithm: c_uint, packets: *mut Packet, count: usize, len: usize);
+    fn peer_run(algorithm: c_uint, packets: *mut Packet, count: usize, len: usize);
 }
 
 /// The library's state is global, so there is one of these, and it stays on its thread.
@@ -47,10 +47,10 @@ impl Peer {
         Self { instructions, not_send: PhantomData }
     }
 
-    /// Seals the first `len` bytes of each packet.
-    pub fn seal(&self, algorithm: c_uint, packets: &mut [Packet], len: usize) {
+    /// Seals or opens the first `len` bytes of each packet.
+    pub fn run(&self, algorithm: c_uint, packets: &mut [Packet], len: usize) {
         assert!(len > 0 && packets.iter().take(1).all(|packet| len <= packet.bytes.len()));
         // SAFETY: the library has started, and is done with the packets, which hold `len` bytes, on return.
-        unsafe { peer_seal(algorithm, packets.as_mut_ptr(), packets.len(), len) }
+        unsafe { peer_run(algorithm, packets.as_mut_ptr(), packets.len(), len) }
     }
 }

@@ -8,7 +8,7 @@ use crate::{Cipher, MAX_KEY_LEN, engine::Engine};
 
 /// A key of the wrong length for its cipher.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{cipher} takes a key of {} bytes, not {given}", cipher.key_len())]
+#[error("{cipher} takes a key of {} bytes, not {given}", in_words(cipher.key_lens()))]
 pub struct KeyLengthError {
     /// The cipher that was asked for.
     pub cipher: Cipher,
@@ -16,23 +16,30 @@ pub struct KeyLengthError {
     pub given: usize,
 }
 
+fn in_words(lens: &[usize]) -> String {
+    let (last, others) = lens.split_last().expect("a cipher has a key");
+    let others = Vec::from_iter(others.iter().map(usize::to_string)).join(", ");
+    if others.is_empty() { last.to_string() } else { format!("{others} or {last}") }
+}
+
 /// A key for one cipher, expanded once and wiped on drop. Any number of threads may share it.
 pub struct Key {
     cipher: Cipher,
     /// On the heap, so that moving the key leaves no copy behind.
     padded: Box<Zeroizing<[u8; MAX_KEY_LEN]>>,
+    len: u8,
     engine: Box<dyn Engine>,
 }
 
 impl Key {
-    /// Expands `bytes`, which must be [`Cipher::key_len`] long. Wiping them is up to the caller.
+    /// Expands `bytes`, of one of the [`Cipher::key_lens`]. Wiping them is up to the caller.
     pub fn new(cipher: Cipher, bytes: &[u8]) -> Result<Self, KeyLengthError> {
-        if bytes.len() != cipher.key_len() {
+        if !cipher.key_lens().contains(&bytes.len()) {
             return Err(KeyLengthError { cipher, given: bytes.len() });
         }
         let mut padded = Box::new(Zeroizing::new([0; MAX_KEY_LEN]));
         padded[..bytes.len()].copy_from_slice(bytes);
-        Ok(Self { cipher, padded, engine: (cipher.spec().fastest)(bytes) })
+        Ok(Self { cipher, padded, len: bytes.len() as u8, engine: (cipher.spec().fastest)(bytes) })
     }
 
     /// The cipher that this key is for.
@@ -44,7 +51,7 @@ impl Key {
     /// The secret itself, for loading into hardware.
     #[inline]
     pub fn expose(&self) -> &[u8] {
-        &self.padded[..self.cipher.key_len()]
+        &self.padded[..self.len.into()]
     }
 
     #[inline]

@@ -30,8 +30,9 @@
 //! instructions that it runs on. A [`KnownAnswer`] is a test vector.
 //!
 //! The NEA and NIA algorithms of 5G have the same interface, with a [`PacketNonce`], but each does only
-//! half of the job: see [`Purpose`].
+//! half of the job, as do AES and SM4 in CBC and ECB: see [`Purpose`].
 
+mod blocks;
 mod burst;
 mod ciphers;
 mod engine;

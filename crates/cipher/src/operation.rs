@@ -18,7 +18,8 @@ pub enum Direction {
 ///
 /// An operation never panics. It fails if the tag is wrong, if the nonce or tag does not have the
 /// cipher's length, if an NEA or NIA gets associated data or a malformed
-/// [`PacketNonce`](crate::PacketNonce), or if the message is longer than the cipher allows. Failure sets `authentic`
+/// [`PacketNonce`](crate::PacketNonce), if CBC or ECB gets associated data or a partial block, or
+/// if the message is longer than the cipher allows. Failure sets `authentic`
 /// to false and zeroes `message`, in either direction, so that no plaintext can go astray.
 #[must_use = "an operation does nothing until it is run"]
 pub struct Operation<'a> {
@@ -50,8 +51,8 @@ impl Operation<'_> {
     /// Runs the operation on a slow path, to check the results of the fast ones.
     ///
     /// For the ciphers of this crate that is the portable path, and for AES-GCM, ChaCha20-Poly1305,
-    /// NEA2, NEA3, NIA2 and NIA3 a library's.
-    /// AEGIS-256 and Ascon-AEAD128 have one implementation, run here from a newly expanded
+    /// NEA2, NEA3, NIA2, NIA3, AES-CBC and SM4 a library's.
+    /// AEGIS-256, Ascon-AEAD128 and AES-ECB have one implementation, run here from a newly expanded
     /// key: that finds a mixed-up key, nonce or buffer, but no fault of the library itself.
     pub fn run_reference(self) {
         let engine = (self.key.cipher().spec().reference)(self.key.expose());

@@ -11,6 +11,9 @@ pub enum Purpose {
     Ciphering,
     /// NIA: integrity alone. It has no associated data, and leaves the message as it is.
     Integrity,
+    /// CBC or ECB: secrecy alone, on whole blocks. The nonce is the IV, which ECB lacks. There is no
+    /// tag and no associated data.
+    Unauthenticated,
 }
 
 /// What one key may seal, provided that its nonces are counted rather than drawn at random.
@@ -32,7 +35,8 @@ pub(crate) type Expand = fn(&[u8]) -> Box<dyn Engine>;
 
 pub(crate) struct Spec {
     pub purpose: Purpose,
-    pub key_len: usize,
+    /// Ascending.
+    pub key_lens: &'static [usize],
     pub nonce_len: usize,
     pub tag_len: usize,
     pub usage_limit: UsageLimit,

@@ -4,6 +4,7 @@ use anyhow::{Context, ensure};
 use flexmesh::{
     Buffer, Cipher, ExplicitKey, Purpose, Request, Runtime, SetupError,
     mobile::{Bearer, CipheringKey, IntegrityKey, Length, Link},
+    unauthenticated::UnauthenticatedKey,
 };
 use flexmesh_cipher::{MAX_NONCE_LEN, PacketNonce};
 
@@ -12,13 +13,14 @@ pub enum AnyKey {
     Authenticated(ExplicitKey),
     Ciphering(CipheringKey),
     Integrity(IntegrityKey),
+    Unauthenticated(UnauthenticatedKey),
 }
 
 /// A nonce that suits any cipher and message, once it is cut to the cipher's length.
 #[inline]
 pub fn numbered_nonce(cipher: Cipher, number: u64) -> [u8; MAX_NONCE_LEN] {
     let counted = match cipher.purpose() {
-        Purpose::Authenticated => number,
+        Purpose::Authenticated | Purpose::Unauthenticated => number,
         Purpose::Ciphering | Purpose::Integrity => number & u64::from(u32::MAX),
     };
     let mut nonce = [0; MAX_NONCE_LEN];
@@ -32,12 +34,18 @@ impl AnyKey {
             Purpose::Authenticated => runtime.explicit_key(cipher, key).map(Self::Authenticated),
             Purpose::Ciphering => runtime.ciphering_key(cipher, key).map(Self::Ciphering),
             Purpose::Integrity => runtime.integrity_key(cipher, key).map(Self::Integrity),
+            Purpose::Unauthenticated => {
+                runtime.unauthenticated_key(cipher, key).map(Self::Unauthenticated)
+            }
         }
     }
 
-    /// Seals with [`numbered_nonce`] and no associated data.
+    /// Seals with [`numbered_nonce`] and no associated data. The message grows to whole blocks.
     #[inline]
-    pub fn seal_numbered(&self, cipher: Cipher, number: u64, message: Buffer) -> Request {
+    pub fn seal_numbered(&self, cipher: Cipher, number: u64, mut message: Buffer) -> Request {
+        if cipher.block_len() > 1 {
+            message.resize(message.len().next_multiple_of(cipher.block_len()));
+        }
         let nonce = numbered_nonce(cipher, number);
         self.seal(&nonce[..cipher.nonce_len()], message, &[]).expect("the nonce suits the cipher")
     }
@@ -59,6 +67,7 @@ impl AnyKey {
                 let (bearer, count, length) = inputs(nonce, associated, message.len())?;
                 key.sign_request(bearer, count, message, length)
             }
+            Self::Unauthenticated(key) => key.encrypt_request(iv(nonce, associated)?, message),
         })
     }
 
@@ -74,8 +83,15 @@ impl AnyKey {
                 let (bearer, count, length) = inputs(nonce, associated, len)?;
                 key.verify_request(bearer, count, sealed, length)
             }
+            Self::Unauthenticated(key) => key.decrypt_request(iv(nonce, associated)?, sealed),
         })
     }
+}
+
+#[inline]
+fn iv<'a>(nonce: &'a [u8], associated: &[u8]) -> anyhow::Result<&'a [u8]> {
+    ensure!(associated.is_empty(), "CBC and ECB take no associated data");
+    Ok(nonce)
 }
 
 #[inline]

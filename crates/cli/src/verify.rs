@@ -162,7 +162,7 @@ fn checks(
         &|| Ok((open(&sealed)?, Ok(plaintext.clone()), "opening does not give the plaintext")),
         &|| Ok((open(&forged)?, Err(Error::NotAuthentic), "a wrong tag is not refused")),
     ];
-    // NEA has no tag to forge, and NIA0 checks none.
+    // NEA, CBC and ECB have no tag to forge, and NIA0 checks none.
     let checks = if cipher.tag_len() == 0 || cipher.is_null() { &checks[..2] } else { &checks };
     checks.iter().flat_map(|check| iter::repeat_with(check).take(copies)).collect()
 }

@@ -1,5 +1,6 @@
 use std::io;
 
+use flexmesh_cipher::KeyLengthError;
 use flexmesh_device::{BusError, CoreIdentity};
 use flexmesh_scheduler::ConfigError;
 
@@ -18,9 +19,12 @@ pub enum Error {
     /// The message and its associated data are longer than [`Request::MAX_LEN`](crate::Request::MAX_LEN).
     #[error("the message is longer than 1 GiB")]
     TooLong,
-    /// An explicit nonce does not have [`Cipher::nonce_len`] bytes.
+    /// An explicit nonce or an IV does not have [`Cipher::nonce_len`] bytes.
     #[error("the nonce does not have the cipher's length")]
     NonceLength,
+    /// A message in CBC or ECB is not a multiple of [`Cipher::block_len`] long.
+    #[error("the message is not whole blocks of 16 bytes")]
+    PartialBlock,
     /// A [`Length::Bits`](crate::mobile::Length::Bits) does not end in the message's last byte.
     #[error("the length in bits does not end in the message's last byte")]
     BitLength,
@@ -107,7 +111,7 @@ pub enum SetupError {
     #[error("stepping needs a simulated card")]
     NotSimulated,
     /// The key does not suit the cipher.
-    #[error("{cipher} needs a key of {} bytes, not {given}", cipher.key_len())]
+    #[error("{}", KeyLengthError { cipher: *cipher, given: *given })]
     KeyLength {
         /// The cipher.
         cipher: Cipher,
@@ -119,6 +123,7 @@ pub enum SetupError {
         Purpose::Authenticated => "an authenticated cipher: it does not give both secrecy and integrity",
         Purpose::Ciphering => "a ciphering algorithm, nea0 to nea3",
         Purpose::Integrity => "an integrity algorithm, nia0 to nia3",
+        Purpose::Unauthenticated => "AES or SM4 in CBC or ECB",
     })]
     WrongPurpose {
         /// The cipher.

@@ -33,7 +33,8 @@ impl ExplicitKey {
         message: Buffer,
         associated: &[u8],
     ) -> Request {
-        Request::new(&self.0, Direction::Seal, self.padded(nonce), associated, message)
+        let nonce = padded_nonce(self.0.key.cipher(), nonce);
+        Request::new(&self.0, Direction::Seal, nonce, associated, message)
     }
 
     /// A request to open a ciphertext followed by its tag.
@@ -44,18 +45,19 @@ impl ExplicitKey {
         sealed: Buffer,
         associated: &[u8],
     ) -> Request {
-        Request::new(&self.0, Direction::Open, self.padded(nonce), associated, sealed)
+        let nonce = padded_nonce(self.0.key.cipher(), nonce);
+        Request::new(&self.0, Direction::Open, nonce, associated, sealed)
     }
+}
 
-    #[inline(always)]
-    fn padded(&self, nonce: &[u8]) -> Result<Nonce, Error> {
-        if nonce.len() != self.0.key.cipher().nonce_len() {
-            return Err(Error::NonceLength);
-        }
-        let mut padded = Nonce::default();
-        padded[..nonce.len()].copy_from_slice(nonce);
-        Ok(padded)
+#[inline(always)]
+pub(crate) fn padded_nonce(cipher: Cipher, nonce: &[u8]) -> Result<Nonce, Error> {
+    if nonce.len() != cipher.nonce_len() {
+        return Err(Error::NonceLength);
     }
+    let mut padded = Nonce::default();
+    padded[..nonce.len()].copy_from_slice(nonce);
+    Ok(padded)
 }
 
 impl fmt::Debug for ExplicitKey {

@@ -10,6 +10,7 @@
 //! | Protect messages with nonces that cannot repeat | [`Channel`], and [`Opener`] at the peer |
 //! | Follow a protocol that dictates key and nonce | [`ExplicitKey`] |
 //! | Use the NEA and NIA algorithms of 5G, or protect PDCP packets | [`mobile`] |
+//! | Use AES or SM4 in CBC or ECB, which give no integrity | [`unauthenticated`] |
 //! | Submit bursts that mix channels, with or without `async` | [`Request`], [`Queue`] |
 //! | Hold a message, with room for headers | [`Buffer`] |
 //! | See what the runtime does | [`Stats`], and `tracing` events |
@@ -37,6 +38,7 @@ mod runtime;
 mod shared_key;
 mod stats;
 mod stream;
+pub mod unauthenticated;
 
 pub use backend::{Backend, Scheduling};
 pub use buffer::Buffer;

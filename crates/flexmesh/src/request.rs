@@ -226,8 +226,11 @@ impl Request {
         let (cipher, opens) = (core_cipher(key.cipher())?, direction == Direction::Open);
         let purpose = key.cipher().purpose();
         // The nonce of NEA and NIA ends in what a card takes as part of the length.
-        let (&unused_bits, nonce) =
-            if purpose == Purpose::Authenticated { (&0, nonce) } else { nonce.split_last()? };
+        let (&unused_bits, nonce) = if matches!(purpose, Purpose::Ciphering | Purpose::Integrity) {
+            nonce.split_last()?
+        } else {
+            (&0, nonce)
+        };
         let keeps_message = purpose == Purpose::Integrity;
         let (variant, key) = (keeps_message.into(), &self.key);
         Some(Parts {

@@ -14,7 +14,7 @@ const TAG_LEN: usize = 16;
 
 pub const SPEC: Spec = Spec {
     purpose: Purpose::Authenticated,
-    key_len: KEY_LEN,
+    key_lens: &[KEY_LEN],
     nonce_len: 32,
     tag_len: TAG_LEN,
     // draft-irtf-cfrg-aegis-aead sets AEGIS-256 no practical limit, even with random nonces.

@@ -11,7 +11,7 @@ use crate::{
 
 pub const SPEC_128: Spec = Spec {
     purpose: Purpose::Authenticated,
-    key_len: 16,
+    key_lens: &[16],
     nonce_len: 12,
     tag_len: 16,
     // RFC 8446, section 5.5, keeps an attacker's advantage at 2^-57, which allows 2^36 AES blocks.
@@ -23,7 +23,7 @@ pub const SPEC_128: Spec = Spec {
 };
 
 pub const SPEC_256: Spec = Spec {
-    key_len: 32,
+    key_lens: &[32],
     fastest: |key| Ring::expand(&AES_256_GCM, key),
     reference: RustCrypto::<Aes256Gcm>::expand,
     known_answers: include_str!("../../vectors/aes-256-gcm.json"),

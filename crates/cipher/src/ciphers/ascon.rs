@@ -6,7 +6,7 @@ use crate::{Purpose, UsageLimit, engine::RustCrypto, spec::Spec};
 
 pub const SPEC: Spec = Spec {
     purpose: Purpose::Authenticated,
-    key_len: 16,
+    key_lens: &[16],
     nonce_len: 16,
     tag_len: 16,
     // NIST SP 800-232 allows a key 2^54 bytes, nonces and the peer's opening included.

@@ -11,7 +11,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     purpose: Purpose::Authenticated,
-    key_len: 32,
+    key_lens: &[32],
     nonce_len: 12,
     tag_len: 16,
     // RFC 8446, section 5.5: a 64-bit message counter wraps before the cipher wears out.

@@ -34,7 +34,7 @@ pub const NIA3: Spec = nia(expand::<Nia3<false>>, expand::<Nia3<true>>, vectors!
 const fn nea(fastest: Expand, reference: Expand, known_answers: &'static str) -> Spec {
     Spec {
         purpose: Purpose::Ciphering,
-        key_len: KEY_LEN,
+        key_lens: &[KEY_LEN],
         nonce_len: PacketNonce::LEN,
         tag_len: 0,
         // The values of COUNT, for one bearer and direction.

@@ -7,14 +7,16 @@ mod chacha20_poly1305;
 mod mobile;
 mod rocca_s;
 mod snow_v_gcm;
+mod unauthenticated;
 
 use strum::{Display, EnumString, VariantArray, VariantNames};
 
-use crate::{KnownAnswers, Purpose, UsageLimit, spec::Spec};
+use crate::{KnownAnswers, Purpose, UsageLimit, blocks::BLOCK_LEN, spec::Spec};
 
 macro_rules! ciphers {
     ($($(#[$attribute:meta])* $variant:ident => $spec:path,)*) => {
-        /// An authenticated cipher, or an algorithm of 5G. It parses from its name, in any case.
+        /// An authenticated cipher, an algorithm of 5G, or a block cipher in CBC or ECB.
+        /// It parses from its name, in any case.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #[derive(Display, EnumString, VariantArray, VariantNames)]
         #[strum(ascii_case_insensitive)]
@@ -73,6 +75,18 @@ ciphers! {
     /// NIA3 of 5G. Integrity by ZUC.
     #[strum(to_string = "nia3")]
     Nia3 => mobile::NIA3,
+    /// AES in CBC, of NIST SP 800-38A, with a key of 128, 192 or 256 bits. No integrity.
+    #[strum(to_string = "aes-cbc")]
+    AesCbc => unauthenticated::AES_CBC,
+    /// AES in ECB, with a key of 128, 192 or 256 bits. No integrity, and equal blocks show.
+    #[strum(to_string = "aes-ecb")]
+    AesEcb => unauthenticated::AES_ECB,
+    /// SM4, of GB/T 32907, in CBC. No integrity.
+    #[strum(to_string = "sm4-cbc")]
+    Sm4Cbc => unauthenticated::SM4_CBC,
+    /// SM4 in ECB. No integrity, and equal blocks show.
+    #[strum(to_string = "sm4-ecb")]
+    Sm4Ecb => unauthenticated::SM4_ECB,
 }
 
 /// No cipher has a longer key, in bytes.
@@ -83,7 +97,7 @@ pub const MAX_NONCE_LEN: usize = 32;
 pub const MAX_TAG_LEN: usize = 32;
 
 impl Cipher {
-    /// Whether it is an authenticated cipher, an NEA or an NIA.
+    /// What it does for a message.
     #[inline]
     pub const fn purpose(self) -> Purpose {
         self.spec().purpose
@@ -95,10 +109,22 @@ impl Cipher {
         matches!(self, Self::Nea0 | Self::Nia0)
     }
 
-    /// The length of a key, in bytes.
+    /// The length of a key, in bytes; the shortest, where there are several.
     #[inline]
     pub const fn key_len(self) -> usize {
-        self.spec().key_len
+        self.key_lens()[0]
+    }
+
+    /// The lengths that a key may have, in bytes, ascending.
+    #[inline]
+    pub const fn key_lens(self) -> &'static [usize] {
+        self.spec().key_lens
+    }
+
+    /// A message's length must be a multiple of this: 16 bytes in CBC and ECB, and otherwise 1.
+    #[inline]
+    pub const fn block_len(self) -> usize {
+        if matches!(self.purpose(), Purpose::Unauthenticated) { BLOCK_LEN } else { 1 }
     }
 
     /// The length of a nonce, in bytes.

@@ -4,7 +4,7 @@ use crate::{Purpose, RoccaS, RoccaSPath, UsageLimit, engine::RustCrypto, spec::S
 
 pub const SPEC: Spec = Spec {
     purpose: Purpose::Authenticated,
-    key_len: 32,
+    key_lens: &[32],
     nonce_len: 16,
     tag_len: 32,
     // The counters run out long before the 2^128 nonces or a message's 2^125 bytes do.

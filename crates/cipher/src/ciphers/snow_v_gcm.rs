@@ -8,7 +8,7 @@ use crate::{
 
 pub const SPEC: Spec = Spec {
     purpose: Purpose::Authenticated,
-    key_len: KEY_LEN,
+    key_lens: &[KEY_LEN],
     nonce_len: 16,
     tag_len: 16,
     // Its designers allow a key 2^64 IVs, and each IV has a hash key of its own.

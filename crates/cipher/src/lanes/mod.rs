@@ -1,5 +1,9 @@
-//! What SNOW 3G and ZUC share: each gives 32-bit words, for up to eight keys and IVs at once.
+//! What the kernels that run several messages at once share.
+//!
+//! SNOW 3G and ZUC each give 32-bit words, for up to eight keys and IVs.
 
+#[cfg(target_arch = "x86_64")]
+pub mod round_keys;
 #[cfg(target_arch = "x86_64")]
 pub mod x86;
 

@@ -27,14 +27,8 @@ pub fn deliver(len: usize, mut next: impl FnMut() -> __m256i, mut sink: impl Sin
 #[inline]
 #[target_feature(enable = "avx2")]
 fn transpose(mut rows: [__m256i; 8]) -> [__m256i; 8] {
-    for half in [0, 4] {
-        let [a, b, c, d] = [rows[half], rows[half + 1], rows[half + 2], rows[half + 3]];
-        let (ab_low, ab_high) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
-        let (cd_low, cd_high) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
-        rows[half] = _mm256_unpacklo_epi64(ab_low, cd_low);
-        rows[half + 1] = _mm256_unpackhi_epi64(ab_low, cd_low);
-        rows[half + 2] = _mm256_unpacklo_epi64(ab_high, cd_high);
-        rows[half + 3] = _mm256_unpackhi_epi64(ab_high, cd_high);
+    for four in rows.as_chunks_mut().0 {
+        *four = transpose_halves(*four);
     }
     for index in 0..4 {
         let (upper, lower) = (rows[index], rows[index + 4]);
@@ -42,6 +36,20 @@ fn transpose(mut rows: [__m256i; 8]) -> [__m256i; 8] {
         rows[index + 4] = _mm256_permute2x128_si256::<0x31>(upper, lower);
     }
     rows
+}
+
+/// Transposes the four by four words in each half of the registers.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn transpose_halves([a, b, c, d]: [__m256i; 4]) -> [__m256i; 4] {
+    let (ab_low, ab_high) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+    let (cd_low, cd_high) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+    [
+        _mm256_unpacklo_epi64(ab_low, cd_low),
+        _mm256_unpackhi_epi64(ab_low, cd_low),
+        _mm256_unpacklo_epi64(ab_high, cd_high),
+        _mm256_unpackhi_epi64(ab_high, cd_high),
+    ]
 }
 
 /// An S-box that every look-up reads whole, so that no address depends on a secret.

@@ -17,10 +17,9 @@ use super::{
     nonce::join,
 };
 #[cfg(target_arch = "x86_64")]
-use super::{
-    cmac_lanes, ctr_vaes,
-    round_keys::{RoundKeys, has_vaes},
-};
+use super::{cmac_lanes, ctr_vaes};
+#[cfg(target_arch = "x86_64")]
+use crate::lanes::round_keys::{RoundKeys, has_vaes};
 
 pub type Block = [u8; 16];
 

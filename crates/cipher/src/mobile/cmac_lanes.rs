@@ -6,10 +6,8 @@
 
 use std::{arch::x86_64::*, mem::transmute};
 
-use super::{
-    aes::{Block, Blocks},
-    round_keys::{ROUNDS, RoundKeys, has_vaes, load, store},
-};
+use super::aes::{Block, Blocks};
+use crate::lanes::round_keys::{ROUNDS, RoundKeys, has_vaes, load, store};
 
 pub const LANES: usize = 16;
 
@@ -127,7 +125,7 @@ mod tests {
     /// Bursts never reach this kernel on a CPU with VAES.
     #[test]
     fn aes_ni_kernel_agrees_with_the_aes_crate() {
-        let Some(key) = RoundKeys::new(&[7; 16]) else { return };
+        let Some(key) = <RoundKeys>::new(&[7; 16]) else { return };
         let states: [Block; LANES] = from_fn(|lane| [lane as u8; 16]);
         let mut lanes = Lanes { keys: key.blocks().map(|key| [key; LANES]), states };
         // SAFETY: there is a `RoundKeys`, so the CPU has AES-NI.

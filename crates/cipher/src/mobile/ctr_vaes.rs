@@ -4,8 +4,10 @@
 
 use std::{arch::x86_64::*, mem::transmute};
 
-use super::round_keys::{RoundKeys, has_vaes, load};
-use crate::engine::xor;
+use crate::{
+    engine::xor,
+    lanes::round_keys::{RoundKeys, has_vaes, load},
+};
 
 type Pair = [u8; 32];
 

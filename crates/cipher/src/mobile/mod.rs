@@ -7,7 +7,7 @@
 //! | `batch` | Gathering the jobs of a burst that can share the SIMD lanes |
 //! | `null` | NEA0 and NIA0 |
 //! | `stream`, `snow`, `zuc` | NEA1 and NEA3; NIA1; NIA3 |
-//! | `aes` | NEA2 and NIA2, with `ctr_vaes`, `cmac_lanes` and `round_keys` on x86-64 |
+//! | `aes` | NEA2 and NIA2, with `ctr_vaes` and `cmac_lanes` on x86-64 |
 //! | `carryless` | The products that NIA1 and NIA3 are made of |
 
 pub mod aes;
@@ -20,8 +20,6 @@ mod ctr_vaes;
 mod job;
 mod nonce;
 pub mod null;
-#[cfg(target_arch = "x86_64")]
-mod round_keys;
 pub mod snow;
 pub mod stream;
 pub mod zuc;

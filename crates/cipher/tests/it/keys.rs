@@ -20,7 +20,7 @@ fn ciphers_parse_from_their_names_in_any_case() {
 #[test]
 fn maximum_lengths_cover_every_cipher() {
     for cipher in <Cipher as VariantArray>::VARIANTS {
-        assert!(cipher.key_len() <= MAX_KEY_LEN, "{cipher}");
+        assert!(cipher.key_lens().iter().all(|&len| len <= MAX_KEY_LEN), "{cipher}");
         assert!(cipher.nonce_len() <= MAX_NONCE_LEN, "{cipher}");
         assert!(cipher.tag_len() <= MAX_TAG_LEN, "{cipher}");
     }

@@ -6,4 +6,5 @@ mod keys;
 mod mobile;
 mod rocca_s;
 mod support;
+mod unauthenticated;
 mod vectors;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flexmesh_cipher::{
     Cipher, Direction, Key, KnownAnswer, Operation, PacketNonce, Purpose, RoccaSPath,
 };
-use rand::Rng;
+use rand::{Rng, seq::IndexedRandom};
 use strum::VariantArray;
 
 #[derive(Clone, Debug)]
@@ -110,7 +110,8 @@ pub fn bytes(random: &mut impl Rng, len: usize) -> Vec<u8> {
     (0..len).map(|_| random.random()).collect()
 }
 
-/// A packet to seal, with a key of its own. NEA and NIA get no associated data.
+/// A packet to seal, with a key of its own. Only authenticated ciphers get associated data, and
+/// the message is rounded up to whole blocks.
 pub fn random_packet(
     random: &mut impl Rng,
     cipher: Cipher,
@@ -119,18 +120,21 @@ pub fn random_packet(
 ) -> Packet {
     let (nonce, associated) = if cipher.purpose() == Purpose::Authenticated {
         (bytes(random, cipher.nonce_len()), bytes(random, associated_len))
+    } else if cipher.purpose() == Purpose::Unauthenticated {
+        (bytes(random, cipher.nonce_len()), Vec::new())
     } else {
         let bits = (message_len as u64 * 8).saturating_sub(random.random_range(0..8));
         let nonce =
             PacketNonce::new(random.random(), random.random_range(0..32), random.random(), bits);
         (nonce.unwrap().to_bytes().into(), Vec::new())
     };
+    let key_len = *cipher.key_lens().choose(random).unwrap();
     Packet {
-        key: Arc::new(Key::new(cipher, &bytes(random, cipher.key_len())).unwrap()),
+        key: Arc::new(Key::new(cipher, &bytes(random, key_len)).unwrap()),
         direction: Direction::Seal,
         nonce,
         associated,
-        message: bytes(random, message_len),
+        message: bytes(random, message_len.next_multiple_of(cipher.block_len())),
         tag: bytes(random, cipher.tag_len()),
         authentic: false,
     }

@@ -39,6 +39,18 @@ fn by_default_the_sender_is_a_core_too() {
 }
 
 #[test]
+fn replay_and_profile_round_payloads_up_to_whole_blocks() {
+    let folder = Folder::new().with_copy("iot.csv", SAMPLE);
+    for cipher in ["aes-cbc", "aes-ecb", "sm4-cbc", "sm4-ecb"] {
+        let report =
+            folder.json(&format!("replay iot.csv --backend cpu --rate 1G --cipher {cipher}"));
+        assert!(report["failed"] == 0 && number(&report, "checked") >= 128.0, "{report}");
+    }
+    folder.json("profile --backend cpu --cipher aes-cbc -o cbc.toml");
+    assert_eq!(folder.json("replay iot.csv --profile cbc.toml --cores cpu")["requests"], 5000);
+}
+
+#[test]
 fn impossible_pace_is_reported() {
     let folder = Folder::new().with_copy("iot.csv", SAMPLE);
     let run =
@@ -104,7 +116,7 @@ fn wrong_or_missing_answers_fail() {
         .with("none.json", r#"{"vectors": []}"#);
     let run = folder.run("verify wrong.json");
     for expected in
-        ["32: sealing does not give", "3: rocca-s needs a key of 32 bytes", "0 passed, 2 failed"]
+        ["32: sealing does not give", "3: rocca-s takes a key of 32 bytes", "0 passed, 2 failed"]
     {
         assert!(run.status == 1 && run.stdout.contains(expected), "{}", run.stdout);
     }

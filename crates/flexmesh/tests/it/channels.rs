@@ -27,10 +27,13 @@ async fn peer_opens_every_cipher_and_size_inline_and_on_workers() {
 }
 
 #[test]
-fn nea_and_nia_cannot_seal() {
+fn ciphers_that_do_half_the_job_cannot_seal() {
     let runtime = Runtime::new().unwrap();
     let header = runtime.channel(Cipher::RoccaS, &KEY).unwrap().header();
-    for cipher in ciphers(Purpose::Ciphering).chain(ciphers(Purpose::Integrity)) {
+    for cipher in [Purpose::Ciphering, Purpose::Integrity, Purpose::Unauthenticated]
+        .into_iter()
+        .flat_map(ciphers)
+    {
         for error in [
             runtime.channel(cipher, &KEY).err(),
             runtime.opener(cipher, &KEY, header).err(),

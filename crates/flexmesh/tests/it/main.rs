@@ -3,6 +3,7 @@
 mod channels;
 mod mobile;
 mod queues;
+mod unauthenticated;
 
 use flexmesh::{Cipher, CoreKind, Picos, Purpose, Runtime};
 use strum::VariantArray;

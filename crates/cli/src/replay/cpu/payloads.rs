@@ -53,7 +53,7 @@ impl Payloads {
 
     #[inline]
     pub fn request(&mut self, job: &Job) -> Request {
-        let size = job.size.0 as usize;
+        let size = (job.size.0 as usize).next_multiple_of(self.cipher.block_len());
         let mut buffer = self.spare.pop().unwrap_or_else(|| self.runtime.empty_buffer(size));
         buffer.resize(size);
         if self.may_be_sampled(job) && self.sampled_bytes + job.size.0 <= SAMPLED_BYTES {
