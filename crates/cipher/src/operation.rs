@@ -51,8 +51,8 @@ impl Operation<'_> {
     /// Runs the operation on a slow path, to check the results of the fast ones.
     ///
     /// For the ciphers of this crate that is the portable path, and for AES-GCM, ChaCha20-Poly1305,
-    /// NEA2, NEA3, NIA2, NIA3, AES-CBC and SM4 a library's.
-    /// AEGIS-256, Ascon-AEAD128 and AES-ECB have one implementation, run here from a newly expanded
+    /// NEA2, NEA3, NIA2, NIA3, CBC and ECB a library's.
+    /// AEGIS-256 and Ascon-AEAD128 have one implementation, run here from a newly expanded
     /// key: that finds a mixed-up key, nonce or buffer, but no fault of the library itself.
     pub fn run_reference(self) {
         let engine = (self.key.cipher().spec().reference)(self.key.expose());

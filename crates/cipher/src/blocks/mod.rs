@@ -1,17 +1,17 @@
 //! AES and SM4 in the CBC and ECB modes of NIST SP 800-38A.
 //!
 //! `library` has them all, from RustCrypto. On x86-64, the kernels of `x86` take over where many
-//! blocks can be under way at once and the crates take one at a time.
+//! blocks can be under way at once.
 
 pub mod library;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 #[cfg(target_arch = "x86_64")]
-pub use x86::{Chains, aes_cbc, sm4};
+pub use x86::{Chains, aes, sm4};
 
 #[cfg(not(target_arch = "x86_64"))]
-pub use self::without_lanes::{Chains, aes_cbc, sm4};
+pub use self::without_lanes::{Chains, aes, sm4};
 use crate::engine::Refused;
 
 pub const BLOCK_LEN: usize = 16;
@@ -29,11 +29,8 @@ fn whole_blocks<'a>(associated: &[u8], message: &'a mut [u8]) -> Result<&'a mut 
 
 #[cfg(not(target_arch = "x86_64"))]
 mod without_lanes {
-    pub use super::library::sm4;
-    use crate::{Operation, spec::Expand};
-
-    #[expect(non_upper_case_globals, reason = "it stands in for a function")]
-    pub const aes_cbc: Expand = super::library::aes::<true>;
+    pub use super::library::{aes, sm4};
+    use crate::Operation;
 
     pub struct Chains;
 

@@ -13,14 +13,14 @@ pub const AES_CBC: Spec = Spec {
     tag_len: 0,
     // Among 2^35 blocks, two collide with a chance below the 2^-57 that AES-GCM is held to.
     usage_limit: UsageLimit { messages: 1 << 35, bytes: 1 << 39 },
-    fastest: blocks::aes_cbc,
+    fastest: blocks::aes::<true>,
     reference: library::aes::<true>,
     known_answers: include_str!("../../vectors/aes-cbc.json"),
 };
 
 pub const AES_ECB: Spec = Spec {
     nonce_len: 0,
-    fastest: library::aes::<false>,
+    fastest: blocks::aes::<false>,
     reference: library::aes::<false>,
     known_answers: include_str!("../../vectors/aes-ecb.json"),
     ..AES_CBC

@@ -27,6 +27,17 @@ impl<const N: usize> RoundKeys<N> {
         &self.0
     }
 
+    /// Those of the equivalent inverse cipher: FIPS 197, section 5.3.5.
+    pub fn inverse(&self) -> Self {
+        let mut keys = self.0.clone();
+        keys.reverse();
+        for key in &mut keys[1..N - 1] {
+            // SAFETY: `self` is the proof of AES-NI.
+            *key = store(unsafe { _mm_aesimc_si128(load(key)) });
+        }
+        Self(keys)
+    }
+
     /// FIPS 197, section 5.2.
     #[target_feature(enable = "aes")]
     fn expand(key: &[u8]) -> Self {

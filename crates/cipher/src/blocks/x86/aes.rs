@@ -1,43 +1,58 @@
-//! AES-CBC with a key schedule that the lanes can use.
+//! AES with key schedules that our kernels can use, and its rounds in the lanes.
 
 #![allow(unsafe_code, reason = "SIMD intrinsics")]
 
 use std::{arch::x86_64::*, mem::transmute};
 
-use super::{LANES, States, chains::Rounds};
+use super::{LANES, States, aes_vaes, chains::Rounds};
 use crate::{
-    blocks::{Block, library},
-    engine::{Engine, Outcome},
-    lanes::round_keys::{RoundKeys, load, store},
+    blocks::{Block, library, whole_blocks},
+    engine::{Engine, Outcome, refused},
+    lanes::round_keys::{RoundKeys, has_vaes, load, store},
 };
 
-/// `N` is the number of round keys.
-pub struct AesCbc<const N: usize> {
+/// CBC if `CHAINED`, and otherwise ECB. `N` is the number of round keys.
+pub struct Aes<const N: usize, const CHAINED: bool> {
     library: Box<dyn Engine>,
-    round_keys: RoundKeys<N>,
+    encrypting: RoundKeys<N>,
+    decrypting: RoundKeys<N>,
 }
 
-impl<const N: usize> AesCbc<N> {
+impl<const N: usize, const CHAINED: bool> Aes<N, CHAINED> {
     pub fn new(key: &[u8]) -> Self {
-        let round_keys = RoundKeys::new(key).expect("the CPU has AES-NI");
-        Self { library: library::aes::<true>(key), round_keys }
+        let encrypting = RoundKeys::new(key).expect("the CPU has AES-NI");
+        Self { library: library::aes::<CHAINED>(key), decrypting: encrypting.inverse(), encrypting }
     }
 }
 
-impl<const N: usize> Engine for AesCbc<N> {
+impl<const N: usize, const CHAINED: bool> Engine for Aes<N, CHAINED> {
     fn seal(&self, iv: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
-        self.library.seal(iv, associated, message, tag)
+        if CHAINED || !has_vaes() {
+            return self.library.seal(iv, associated, message, tag);
+        }
+        let blocks = whole_blocks(associated, message)?;
+        aes_vaes::apply::<N, false, false>(&self.encrypting, Block::default(), blocks);
+        Ok(())
     }
 
     fn open(&self, iv: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
-        self.library.open(iv, associated, message, tag)
+        if !has_vaes() {
+            return self.library.open(iv, associated, message, tag);
+        }
+        let iv = if CHAINED { iv.try_into().map_err(refused)? } else { Block::default() };
+        aes_vaes::apply::<N, true, CHAINED>(
+            &self.decrypting,
+            iv,
+            whole_blocks(associated, message)?,
+        );
+        Ok(())
     }
 }
 
 #[repr(align(32))]
 pub struct Keys<const N: usize>([[Block; LANES]; N]);
 
-impl<const N: usize> Rounds for AesCbc<N> {
+impl<const N: usize> Rounds for Aes<N, true> {
     const FEWEST: usize = 3;
 
     type Keys = Keys<N>;
@@ -48,7 +63,7 @@ impl<const N: usize> Rounds for AesCbc<N> {
 
     #[inline]
     fn copy_to_lane(&self, keys: &mut Keys<N>, lane: usize) {
-        for (round, key) in keys.0.iter_mut().zip(self.round_keys.blocks()) {
+        for (round, key) in keys.0.iter_mut().zip(self.encrypting.blocks()) {
             round[lane] = *key;
         }
     }

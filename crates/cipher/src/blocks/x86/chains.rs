@@ -8,7 +8,7 @@ use std::{arch::x86_64::*, cmp::Reverse, mem, ptr};
 
 use arrayvec::ArrayVec;
 
-use super::{LANES, States, aes::AesCbc, sm4::Sm4};
+use super::{LANES, States, aes::Aes, sm4::Sm4};
 use crate::{
     Cipher, Direction, Key, Operation,
     blocks::{Block, whole_blocks},
@@ -92,9 +92,9 @@ impl<'a> Chains<'a> {
         for chains in self.0.chunk_by_mut(|a, b| kind(a) == kind(b)) {
             match kind(&chains[0]) {
                 (true, _) => encrypt_all::<Sm4<true>>(chains, has_vaes()),
-                (false, 16) => encrypt_all::<AesCbc<11>>(chains, has_vaes()),
-                (false, 24) => encrypt_all::<AesCbc<13>>(chains, has_vaes()),
-                (false, _) => encrypt_all::<AesCbc<15>>(chains, has_vaes()),
+                (false, 16) => encrypt_all::<Aes<11, true>>(chains, has_vaes()),
+                (false, 24) => encrypt_all::<Aes<13, true>>(chains, has_vaes()),
+                (false, _) => encrypt_all::<Aes<15, true>>(chains, has_vaes()),
             }
         }
         self.0.clear();
@@ -216,7 +216,7 @@ mod tests {
             assert_eq!(messages, expected, "{cipher}");
         }
         if is_supported() {
-            check::<AesCbc<13>>(Cipher::AesCbc, 24);
+            check::<Aes<13, true>>(Cipher::AesCbc, 24);
             check::<Sm4<true>>(Cipher::Sm4Cbc, 16);
         }
     }

@@ -4,8 +4,10 @@
 //! | --- | --- |
 //! | `chains` | Gathering a burst's CBC encryptions, and dealing them to the lanes |
 //! | `aes`, `sm4` | The rounds, with a key for each lane; SM4's also on the blocks of one message |
+//! | `aes_vaes` | AES on the blocks of one message |
 
 mod aes;
+mod aes_vaes;
 mod chains;
 mod sm4;
 
@@ -21,12 +23,12 @@ const LANES: usize = 16;
 /// Lane `n` is half `n % 2` of register `n / 2`.
 type States = [__m256i; LANES / 2];
 
-pub fn aes_cbc(key: &[u8]) -> Box<dyn Engine> {
+pub fn aes<const CHAINED: bool>(key: &[u8]) -> Box<dyn Engine> {
     match key.len() {
-        _ if !is_supported() => library::aes::<true>(key),
-        16 => Box::new(aes::AesCbc::<11>::new(key)),
-        24 => Box::new(aes::AesCbc::<13>::new(key)),
-        _ => Box::new(aes::AesCbc::<15>::new(key)),
+        _ if !is_supported() => library::aes::<CHAINED>(key),
+        16 => Box::new(aes::Aes::<11, CHAINED>::new(key)),
+        24 => Box::new(aes::Aes::<13, CHAINED>::new(key)),
+        _ => Box::new(aes::Aes::<15, CHAINED>::new(key)),
     }
 }
 
