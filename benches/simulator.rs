@@ -53,7 +53,7 @@ fn orchestrator(criterion: &mut Criterion) {
         let seen = Observation { rank_bins: [in_each_bin; Bytes::RANK_BINS], bytes, waiting: 0 };
         let policy = Policy::priority(vec![Bytes(1024)]);
         let start = || Orchestrator::new(&cores, policy.clone(), Adaptation::default()).unwrap();
-        let decide = |it: &mut Orchestrator| assert!(!it.wake(it.wake_at(), &seen).is_empty());
+        let decide = |it: &mut Orchestrator| assert!(!it.wake(it.wake_at(), &[seen]).is_empty());
         group.bench_function(name, |bencher| {
             bencher.iter_batched_ref(start, decide, BatchSize::LargeInput);
         });

@@ -1,9 +1,8 @@
 //! The options that choose real ciphers, cores and cards.
 
-use std::str::FromStr;
-
-use flexmesh::{Backend, Builder, Cipher, CoreKind, Nanos, Picos, Runtime, SetupError};
+use flexmesh::{Backend, Builder, Cipher, Core, CoreKind, Nanos, Picos, Runtime, SetupError};
 use flexmesh_device::Link;
+use itertools::Itertools;
 use strum::VariantNames;
 
 use crate::{session::Session, usage::wrong_usage};
@@ -52,8 +51,10 @@ pub struct LinkArgs {
 pub struct Target {
     pub backend: RealBackend,
     pub cipher: Cipher,
+    /// The further ciphers of a mix.
+    pub others: Vec<Cipher>,
     /// Empty for the back end's default.
-    pub cores: Vec<CoreKind>,
+    pub cores: Vec<Core>,
     pub device: Option<String>,
     /// Present on `rtl`.
     pub link: Option<Link>,
@@ -85,17 +86,32 @@ impl CardArgs {
         Ok(())
     }
 
-    pub fn target(
+    pub fn target<'a>(
         &self,
         backend: RealBackend,
-        cipher: Option<&str>,
+        ciphers: impl IntoIterator<Item = &'a str>,
         cores: &[String],
     ) -> anyhow::Result<Target> {
         self.refuse_unused(Some(backend))?;
+        let cores: Vec<Core> =
+            cores.iter().map(|it| it.parse()).try_collect().map_err(wrong_usage)?;
+        let named = cores.iter().filter_map(|core| core.cipher).collect_vec();
+        let mut ciphers: Vec<_> = ciphers.into_iter().map(parse_cipher).try_collect()?;
+        if ciphers.is_empty() {
+            ciphers.push(named.first().copied().unwrap_or_default());
+        }
+        if let Some(other) = named.iter().find(|cipher| !ciphers.contains(cipher)) {
+            return Err(wrong_usage(format!("--cores has {other}, which --cipher does not")));
+        } else if backend == RealBackend::Cpu && !named.is_empty() {
+            return Err(wrong_usage("on the cpu back end, every core serves every cipher"));
+        } else if !ciphers.iter().all_unique() {
+            return Err(wrong_usage("name each cipher of a mix once"));
+        }
         Ok(Target {
             backend,
-            cipher: cipher.map_or(Ok(Cipher::default()), |name| parse("cipher", name))?,
-            cores: cores.iter().map(|name| parse("core", name)).collect::<Result<_, _>>()?,
+            cipher: ciphers.remove(0),
+            others: ciphers,
+            cores,
             device: self.device.clone(),
             link: (backend == RealBackend::Rtl).then(|| self.link.link()),
             slots: 0,
@@ -108,6 +124,7 @@ impl Target {
         Self {
             backend: RealBackend::Cpu,
             cipher,
+            others: Vec::new(),
             cores: Vec::new(),
             device: None,
             link: None,
@@ -115,8 +132,17 @@ impl Target {
         }
     }
 
-    pub fn with_cores(&self, cores: impl Into<Vec<CoreKind>>) -> Self {
-        Self { cores: cores.into(), ..self.clone() }
+    pub fn with_cores(&self, cores: impl AsRef<[CoreKind]>) -> Self {
+        Self { cores: cores.as_ref().iter().map(|&kind| kind.into()).collect(), ..self.clone() }
+    }
+
+    pub fn ciphers(&self) -> Vec<Cipher> {
+        [&[self.cipher], &self.others[..]].concat()
+    }
+
+    /// Whether a CPU core is listed beside a card.
+    pub fn has_cpu_core(&self) -> bool {
+        self.backend != RealBackend::Cpu && self.cores.iter().any(|it| it.kind.on_card().is_none())
     }
 
     /// One core of each size that the cipher has.
@@ -131,6 +157,7 @@ impl Target {
     }
 
     pub fn start_with(&self, mut builder: Builder) -> anyhow::Result<Session> {
+        builder = builder.card_ciphers(self.ciphers());
         if !self.cores.is_empty() {
             builder = builder.cores(self.cores.iter().copied());
         }
@@ -139,9 +166,7 @@ impl Target {
         }
         let session = match self.backend {
             RealBackend::Cpu => builder.backend(Backend::Cpu).build().map(Session::from),
-            RealBackend::Vfio => {
-                builder.backend(Backend::Vfio).card_cipher(self.cipher).build().map(Session::from)
-            }
+            RealBackend::Vfio => builder.backend(Backend::Vfio).build().map(Session::from),
             RealBackend::Rtl => self.emulating(builder)?.build_stepped().map(Session::from),
         };
         session.map_err(|error| match error {
@@ -165,16 +190,20 @@ impl Target {
     }
 
     #[cfg(feature = "rtl")]
+    pub fn emulated_cores(&self) -> anyhow::Result<Vec<flexmesh_device::CoreIdentity>> {
+        Core::emulated(&self.ciphers(), &self.cores).map_err(wrong_usage)
+    }
+
+    #[cfg(feature = "rtl")]
     pub fn emulated_card(&self) -> anyhow::Result<flexmesh_emulator::Card> {
-        let cores = CoreKind::emulated(self.cipher, &self.cores).map_err(wrong_usage)?;
+        let cores = self.emulated_cores()?;
         flexmesh_emulator::Card::with_room(&cores, self.slots, self.link.unwrap_or_default())
             .map_err(wrong_usage)
     }
 }
 
-fn parse<T: FromStr + VariantNames>(what: &str, name: &str) -> anyhow::Result<T> {
-    let known = || T::VARIANTS.join(", ");
-    name.trim()
-        .parse()
-        .map_err(|_| wrong_usage(format!("unknown {what} `{name}`: there are {}", known())))
+fn parse_cipher(name: &str) -> anyhow::Result<Cipher> {
+    let (what, known) = ("cipher", Cipher::VARIANTS);
+    let unknown = |_| wrong_usage(SetupError::UnknownName { what, name: name.into(), known });
+    name.trim().parse().map_err(unknown)
 }

@@ -2,21 +2,19 @@
 
 use std::path::PathBuf;
 
-use flexmesh_device::{CoreSize, interface::CoreCipher};
+use crate::cipher_list::CipherList;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to listen for vfio-user clients
     #[arg(long, value_name = "PATH")]
     socket: PathBuf,
-    /// The size of the core in each slot: S, M or L
-    #[arg(long, value_name = "SIZE,...", value_delimiter = ',', default_value = "M,L")]
-    #[arg(value_parser = |name: &str| name.parse::<CoreSize>().or(Err("expected S, M or L")))]
-    cores: Vec<CoreSize>,
-    /// The cores' cipher
-    #[arg(long, default_value = "rocca-s")]
-    #[arg(value_parser = |name: &str| name.parse::<CoreCipher>().or(Err("no core has this cipher")))]
-    cipher: CoreCipher,
+    /// The core in each slot, such as M,L or rocca-s:L,nea2:S [default: the two largest sizes]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    cores: Vec<String>,
+    /// The cipher, or several [default: those in --cores, or rocca-s]
+    #[arg(long, value_name = "NAME,...")]
+    cipher: Option<CipherList>,
 }
 
 #[cfg(all(feature = "rtl", target_os = "linux"))]
@@ -24,15 +22,22 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     use std::{sync::mpsc, thread};
 
     use anyhow::Context;
-    use flexmesh_device::CoreIdentity;
-    use flexmesh_emulator::{Card, Link, server};
+    use flexmesh_emulator::server;
     use itertools::Itertools;
 
-    use crate::{print::remark, usage::wrong_usage};
+    use crate::{
+        backend_args::{CardArgs, RealBackend},
+        print::remark,
+        usage::wrong_usage,
+    };
 
-    let Args { socket, cores: sizes, cipher } = args;
-    let cores: Vec<_> = sizes.iter().map(|&size| CoreIdentity { cipher: *cipher, size }).collect();
-    let mut card = Card::new(&cores, Link::default()).map_err(wrong_usage)?;
+    let Args { socket, cores, cipher } = args;
+    let ciphers = CipherList::or_those_of(cipher.as_ref(), cores);
+    let target = CardArgs::default().target(RealBackend::Rtl, ciphers.names(), cores)?;
+    if target.has_cpu_core() {
+        return Err(wrong_usage("a card has no CPU core; list that with the client's --cores"));
+    }
+    let (held, mut card) = (target.emulated_cores()?, target.emulated_card()?);
 
     // `None` stands for a signal.
     let (end, ended) = mpsc::channel();
@@ -40,7 +45,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     ctrlc::set_handler(move || _ = signalled.send(None))?;
     let path = socket.display();
     let (listener, _file) = server::listen(socket).with_context(|| path.to_string())?;
-    remark("serving", format_args!("{cipher} cores {} on {path}", sizes.iter().format(",")));
+    remark("serving", format_args!("{} on {path}", held.iter().format(", ")));
     thread::spawn(move || {
         let serve = std::panic::AssertUnwindSafe(|| server::serve(&listener, &mut card));
         end.send(Some(match std::panic::catch_unwind(serve) {

@@ -3,6 +3,7 @@
 mod any_key;
 mod area;
 mod backend_args;
+mod cipher_list;
 mod command_line;
 mod compare;
 mod decimal;
@@ -14,6 +15,7 @@ mod output_file;
 mod plan;
 mod print;
 mod profile;
+mod profile_args;
 mod progress_bar;
 mod replay;
 mod session;

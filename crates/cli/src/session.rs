@@ -3,7 +3,7 @@
 use std::thread;
 
 use anyhow::bail;
-use flexmesh::{Completion, CoreKind, Nanos, Order, Queue, Request, Runtime, Stats, Stepper};
+use flexmesh::{Completion, Core, Nanos, Order, Queue, Request, Runtime, Stats, Stepper};
 
 /// Of simulated time.
 const STRIDE: Nanos = Nanos(1_000_000);
@@ -27,8 +27,8 @@ impl From<(Runtime, Stepper)> for Session {
 }
 
 impl Session {
-    pub fn cores(&self) -> Vec<CoreKind> {
-        self.runtime.stats().cores.iter().map(|core| core.kind).collect()
+    pub fn cores(&self) -> Vec<Core> {
+        self.runtime.stats().cores.iter().map(|core| core.core()).collect()
     }
 
     /// Lets time pass, but not beyond `until`, nor for long while `queue` has requests outstanding.

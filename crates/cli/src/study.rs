@@ -13,6 +13,7 @@ use crate::{
     html::HtmlArgs,
     output_file::OutputFile,
     print::{self, Format, thousands},
+    profile_args::ProfileArgs,
     progress_bar,
     replay::{Origin, Report, model},
     trace_args::{TraceArgs, describe},
@@ -39,12 +40,8 @@ pub struct StudyArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cores")]
 pub struct ModelArgs {
-    /// The cipher, such as aes-gcm [default: the profile file's, or rocca-s]
-    #[arg(long)]
-    cipher: Option<String>,
-    /// The model's service times, areas and watts: a name, or a TOML file [default: paper]
-    #[arg(long, value_name = "NAME|FILE")]
-    profile: Option<PathBuf>,
+    #[command(flatten)]
+    profile: ProfileArgs,
     /// How many requests may be committed to a core at once, the running one included
     /// [default: 1, or what the profile's link needs]
     #[arg(long, value_name = "N")]
@@ -53,8 +50,7 @@ pub struct ModelArgs {
 
 impl StudyArgs {
     pub fn profile(&self) -> anyhow::Result<Profile> {
-        let mut profile =
-            model::load_profile(self.model.profile.as_deref(), self.model.cipher.as_deref())?;
+        let mut profile = self.model.profile.load(&[])?;
         if self.model.depth.is_some() {
             profile.schedule_on_host();
         }
@@ -64,8 +60,7 @@ impl StudyArgs {
     /// Starts the file of `--html`, unless it is one of the inputs, of which `other` is one more.
     pub fn start_page(&self, other: Option<&PathBuf>) -> anyhow::Result<Option<OutputFile>> {
         let mut inputs = self.input.sources([self.trace.clone()]);
-        let profiles = model::profile_file(self.model.profile.as_deref()).map(PathBuf::from);
-        inputs.extend(profiles.into_iter().chain(other.cloned()).map(Source::Path));
+        inputs.extend(self.model.profile.files().chain(other).cloned().map(Source::Path));
         self.html.create(&inputs)
     }
 }

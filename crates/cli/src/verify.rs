@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use flexmesh::{Cipher, CoreKind, Error, Picos, Policy, Request, Runtime};
+use flexmesh::{Cipher, Core, Error, Picos, Policy, Request, Runtime};
 use flexmesh_cipher::{KnownAnswer, KnownAnswers};
 use serde::Serialize;
 
@@ -66,7 +66,7 @@ type Check = (Request, Result<Vec<u8>, Error>, &'static str);
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut target = args.card.target(args.backend, args.cipher.as_deref(), &args.cores)?;
     if target.backend == RealBackend::Rtl && target.cores.is_empty() {
-        target.cores = target.every_size();
+        target = target.with_cores(target.every_size());
     }
     let cipher = target.cipher;
     let KnownAnswers { source, vectors } = match &args.file {
@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let mut session =
         target.start_with(Runtime::builder().inline_limit(Picos(0)).policy(Policy::RoundRobin))?;
-    let cores = session.cores().iter().map(CoreKind::to_string).collect();
+    let cores = session.cores().iter().map(Core::to_string).collect();
     let mut failures = Vec::new();
     for vectors in vectors.chunks(VECTORS_PER_BURST) {
         failures.extend(failures_of(&mut session, cipher, vectors));
@@ -131,7 +131,7 @@ fn failures_of(session: &mut Session, cipher: Cipher, vectors: &[KnownAnswer]) -
         if result != wanted {
             let detail = result.err().map_or(String::new(), |error| format!(": {error}"));
             let place = core
-                .and_then(CoreKind::on_card)
+                .and_then(|core| core.kind.on_card())
                 .map_or(String::new(), |size| format!(" on {size}"));
             causes[index].get_or_insert(format!("{complaint}{place}{detail}"));
         } else if core.is_none() {

@@ -1,13 +1,19 @@
-use std::{num::NonZeroUsize, sync::Arc, thread};
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    sync::Arc,
+    thread,
+};
 
 use flexmesh_device::{Bus, Driver};
-use flexmesh_model::{Adaptation, Card};
+use flexmesh_model::{Adaptation, Card, Profile};
 use flexmesh_scheduler::{Eligibility, Job, Policy, Rank};
 use flexmesh_types::{Bytes, Picos};
+use itertools::Itertools;
 
 use crate::{
-    Backend, Cipher, CoreKind, Runtime, Scheduling, SetupError, Stepper, backend,
+    Backend, Cipher, Core, CoreKind, Runtime, Scheduling, SetupError, Stepper, backend,
     card::{self, Bell, CardEnd, Desk, Pump, Slots},
+    core_list,
     engine::{self, Engine, Settings},
 };
 
@@ -21,8 +27,8 @@ pub struct Builder {
     backend: Option<Backend>,
     device: Option<String>,
     bus: Option<Box<dyn Bus>>,
-    card_cipher: Option<Cipher>,
-    cores: Option<Vec<CoreKind>>,
+    card_ciphers: Vec<Cipher>,
+    cores: Option<Vec<Core>>,
     inline_limit: Option<Picos>,
     adaptation: Option<Adaptation>,
     policy: Option<Policy>,
@@ -37,7 +43,7 @@ impl Default for Builder {
             backend: None,
             device: None,
             bus: None,
-            card_cipher: None,
+            card_ciphers: Vec::new(),
             cores: None,
             inline_limit: None,
             adaptation: None,
@@ -87,16 +93,18 @@ impl Builder {
         Self { bus: Some(bus), ..self }
     }
 
-    /// Uses the card's cores for this cipher, rather than for that of its first core, or for
-    /// Rocca-S on `rtl`. One more CPU thread serves all other ciphers, and requests over 256 KiB.
-    pub fn card_cipher(self, cipher: Cipher) -> Self {
-        Self { card_cipher: Some(cipher), ..self }
+    /// Uses the card's cores for these ciphers. The default is all that the card has, and Rocca-S on
+    /// `rtl`. One of them that has no core gets a thread. One more thread serves all other ciphers,
+    /// and requests over 256 KiB.
+    pub fn card_ciphers(self, ciphers: impl IntoIterator<Item = Cipher>) -> Self {
+        Self { card_ciphers: ciphers.into_iter().collect(), ..self }
     }
 
-    /// Sets the cores. The default is [`Self::default_cores`] on `cpu`, the two largest sizes on `rtl`, and all
-    /// that the card has on `vfio`. CPU cores may stand beside a card's.
-    pub fn cores(self, cores: impl IntoIterator<Item = CoreKind>) -> Self {
-        Self { cores: Some(cores.into_iter().collect()), ..self }
+    /// Sets the cores, as [`CoreKind`]s or [`Core`]s. The default is [`Self::default_cores`] on `cpu`,
+    /// the two largest sizes on `rtl`, and all that the card has on `vfio`. CPU cores may stand
+    /// beside a card's.
+    pub fn cores(self, cores: impl IntoIterator<Item: Into<Core>>) -> Self {
+        Self { cores: Some(cores.into_iter().map(Into::into).collect()), ..self }
     }
 
     /// Serves requests below this size at once on the caller's thread, under any policy. With a
@@ -114,14 +122,14 @@ impl Builder {
     }
 
     /// Sets where the policy runs. The default is the card, if it has a scheduler and all the cores,
-    /// the policy has no function of the caller's, and no [`Self::depth`] is set.
+    /// they are of one cipher, the policy has no function of the caller's, and no [`Self::depth`] is set.
     pub fn scheduling(mut self, scheduling: Scheduling) -> Self {
         self.settings.scheduling = Some(scheduling);
         self
     }
 
     /// Lets the orchestrator follow the load, as [`Runtime::adapt`] does with the runtime's own
-    /// [profile](Runtime::profile) for the [card's cipher](Self::card_cipher).
+    /// [profile](Runtime::profile) for each of the [card's ciphers](Self::card_ciphers).
     pub fn adaptive(self, adaptation: Adaptation) -> Self {
         Self { adaptation: Some(adaptation), ..self }
     }
@@ -156,8 +164,8 @@ impl Builder {
         self
     }
 
-    /// Sets how many requests the scheduler and the cores hold together; 4096 by default. Further
-    /// ones wait with their callers, who take turns.
+    /// Sets how many requests the scheduler and the cores hold together, for each of a card's
+    /// ciphers; 4096 by default. Further ones wait with their callers, who take turns.
     pub fn capacity(mut self, capacity: NonZeroUsize) -> Self {
         self.settings.capacity = capacity.get();
         self
@@ -190,29 +198,47 @@ impl Builder {
     }
 
     fn assemble(mut self) -> Result<(Runtime, Option<Pump>), SetupError> {
-        let with_cores = |cipher| card::core_cipher(cipher).ok_or(SetupError::NoCoreCipher(cipher));
-        let cipher = self.card_cipher.map(with_cores).transpose()?;
         let open = |bus| Driver::open(bus).map_err(|error| SetupError::Card(error.into()));
         let driver = self.open_bus()?.map(open).transpose()?;
-        let slots = driver.as_ref().map(|driver| Slots::new(driver, cipher)).transpose()?;
-        let all_cores = || slots.as_ref().map_or_else(Self::default_cores, Slots::kinds);
-        let cores = self.cores.take().unwrap_or_else(all_cores);
-        let has_cpu = cores.iter().any(|kind| kind.on_card().is_none());
+        let slots = driver.as_ref().map(Slots::new);
+        let (ciphers, cores) = self.ciphers_and_cores(slots.as_ref())?;
+        let has_cpu = cores.iter().any(|core| core.kind.on_card().is_none());
         self.settings.inline_limit =
             self.inline_limit.unwrap_or(if has_cpu { INLINE_LIMIT } else { Picos(0) });
 
         let simulated = driver.as_ref().and_then(|driver| driver.bus().simulated_time());
-        let engine = Arc::new(Engine::new(self.settings, simulated));
+        let engine = Arc::new(Engine::new(self.settings, &ciphers, simulated));
         let pump = driver.zip(slots).map(|(driver, slots)| {
             let bell = Bell::new(driver.bus().waker());
             engine.lock().cores.card = Some(CardEnd::new(slots, bell.clone()));
             Pump::new(Desk::new(engine.clone(), bell), driver)
         });
         let runtime = Runtime::around(engine);
-        let (adaptation, cipher) = (self.adaptation, self.card_cipher.unwrap_or_default());
-        runtime.reconfigure(self.into_policy(&cores)?, &cores)?;
-        adaptation.map(|settings| runtime.adapt(settings, &runtime.profile(cipher))).transpose()?;
+        let adaptation = self.adaptation;
+        runtime.reconfigure(self.into_policy(&core_list::place(&ciphers, &cores)?)?, &cores)?;
+        if let Some(settings) = adaptation {
+            let ciphers = ciphers.into_iter().pad_using(1, |_| Cipher::default());
+            let parts = ciphers.map(|cipher| (runtime.profile(cipher), NonZeroU32::MIN));
+            runtime.adapt(settings, &Profile::mix(parts.collect()).expect("the ciphers differ"))?;
+        }
         Ok((runtime, pump))
+    }
+
+    /// Without a card there are no ciphers, as every core serves all.
+    fn ciphers_and_cores(
+        &mut self,
+        slots: Option<&Slots>,
+    ) -> Result<(Vec<Cipher>, Vec<Core>), SetupError> {
+        let listed = self.cores.take();
+        let Some(slots) = slots else {
+            let threads = || Self::default_cores().into_iter().map(Core::from).collect();
+            return Ok((Vec::new(), listed.unwrap_or_else(threads)));
+        };
+        let held = || core_list::ciphers_in(slots.held());
+        let ciphers =
+            core_list::ciphers_of(&self.card_ciphers, listed.as_deref().unwrap_or_default(), held);
+        let all = slots.cores_for(&ciphers)?;
+        Ok((ciphers, listed.unwrap_or(all)))
     }
 
     fn open_bus(&mut self) -> Result<Option<Box<dyn Bus>>, SetupError> {
@@ -227,18 +253,20 @@ impl Builder {
                     Some(Card::Reconfigurable { slots, .. }) => slots,
                     _ => 0,
                 };
-                let (cipher, listed) =
-                    (self.card_cipher.unwrap_or_default(), self.cores.as_deref());
-                backend::rtl(&CoreKind::emulated(cipher, listed.unwrap_or_default())?, room)
-                    .map(Some)
+                let listed = self.cores.as_deref().unwrap_or_default();
+                backend::rtl(&Core::emulated(&self.card_ciphers, listed)?, room).map(Some)
             }
         }
     }
 
-    fn into_policy(self, cores: &[CoreKind]) -> Result<Policy, SetupError> {
+    fn into_policy(self, cores: &[(usize, CoreKind)]) -> Result<Policy, SetupError> {
         let has_functions = self.rank.is_some() || self.eligibility.is_some();
-        let boundaries = cores.chunk_by(CoreKind::eq).count().clamp(1, THRESHOLDS.len() + 1) - 1;
-        let thresholds = THRESHOLDS[THRESHOLDS.len() - boundaries..].into();
+        let thresholds_of = |class: &[(usize, CoreKind)]| {
+            let boundaries = class.iter().dedup().count().min(THRESHOLDS.len() + 1) - 1;
+            &THRESHOLDS[THRESHOLDS.len() - boundaries..]
+        };
+        let classes = cores.chunk_by(|a, b| a.0 == b.0);
+        let thresholds = classes.flat_map(thresholds_of).copied().collect();
         let default = if has_functions { Policy::priority(thresholds) } else { Policy::default() };
         let mut policy = self.policy.unwrap_or(default);
         if let Policy::Priority { rank, eligibility, .. } = &mut policy {

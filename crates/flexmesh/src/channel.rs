@@ -124,7 +124,7 @@ impl Opener {
         let (subkey, first_nonce) = header.derive(cipher, key)?;
         Ok(Self {
             runtime: runtime.clone(),
-            key: SharedKey::new(subkey, Some(first_nonce)),
+            key: SharedKey::new(runtime, subkey, Some(first_nonce)),
             header,
         })
     }

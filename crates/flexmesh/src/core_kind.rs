@@ -1,6 +1,4 @@
-use flexmesh_device::{CoreIdentity, CoreSize};
-
-use crate::{Cipher, SetupError, core_cipher};
+use flexmesh_device::CoreSize;
 
 /// A kind of core. Lists of cores go in this order, smallest first.
 #[derive(
@@ -39,18 +37,6 @@ impl CoreKind {
     /// says otherwise. On a card, that many hide the round trip.
     pub fn default_depth(self) -> usize {
         if self.on_card().is_some() { 32 } else { crate::Builder::DEFAULT_DEPTH }
-    }
-
-    /// The cores of an emulated card for this list: those of a card in it, or else the two largest.
-    pub fn emulated(cipher: Cipher, kinds: &[Self]) -> Result<Vec<CoreIdentity>, SetupError> {
-        let cipher = core_cipher(cipher).ok_or(SetupError::NoCoreCipher(cipher))?;
-        let listed: Vec<_> = kinds.iter().filter_map(|kind| kind.on_card()).collect();
-        let all = cipher.sizes();
-        if let Some(&size) = listed.iter().find(|size| !all.contains(size)) {
-            return Err(SetupError::NoSuchSize(CoreIdentity { cipher, size }));
-        }
-        let sizes = if listed.is_empty() { all[all.len() - 2..].into() } else { listed };
-        Ok(sizes.into_iter().map(|size| CoreIdentity { cipher, size }).collect())
     }
 
     /// Its size, if it is a core of a card.

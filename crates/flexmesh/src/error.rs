@@ -37,6 +37,9 @@ pub enum Error {
     /// A [`Sender`](crate::mobile::Sender) has sent the highest COUNT.
     #[error("the bearer has used up COUNT, and needs a new key")]
     CountExhausted,
+    /// Its tenant already had as many requests waiting as [`Quota::queue_limit`](crate::Quota::queue_limit) allows.
+    #[error("the tenant's queue is full")]
+    QueueFull,
     /// The worker panicked while it had this request.
     #[error("the worker panicked")]
     WorkerPanicked,
@@ -82,6 +85,19 @@ pub enum SetupError {
     /// No card has cores for this cipher.
     #[error("there is no hardware core for {0}")]
     NoCoreCipher(Cipher),
+    /// A new list of cores names a cipher that the runtime was not built with.
+    #[error("the runtime was built without cores for {0}")]
+    OtherCipher(Cipher),
+    /// There is no cipher or kind of core of this name.
+    #[error("unknown {what} `{name}`: there are {}", known.join(", "))]
+    UnknownName {
+        /// What it should have named.
+        what: &'static str,
+        /// The name.
+        name: String,
+        /// The names that there are.
+        known: &'static [&'static str],
+    },
     /// This cipher's cores do not come in this size.
     #[error("there is no {0} core; the sizes are {sizes:?}", sizes = .0.cipher.sizes())]
     NoSuchSize(CoreIdentity),
@@ -95,7 +111,7 @@ pub enum SetupError {
     },
     /// The card was asked to schedule, and cannot.
     #[error(
-        "scheduling on the card needs a card with a scheduler, no CPU core, and no rank or eligibility function"
+        "scheduling on the card needs a card with a scheduler, cores of one cipher, no CPU core, and no rank or eligibility function"
     )]
     CannotScheduleOnCard,
     /// The orchestrator's settings do not suit the cores.

@@ -1,20 +1,15 @@
 //! What the runtime knows of its cores' speeds, as a profile for the model.
 
-use flexmesh_device::interface::CoreCipher;
 use flexmesh_model::Profile;
 
-use strum::VariantArray;
-
-use crate::{Cipher, CoreKind, Purpose, core_cipher, cost::Cost};
+use crate::{Cipher, CoreKind, core_cipher, cost::Cost};
 
 const LARGEST: usize = 1 << 16;
 /// A thread counts as dearer than any core of a card, so that it is the first to be parked.
 const THREAD_AREA: u32 = 1_000_000;
 
-pub(crate) fn profile(cipher: Cipher, on_card: Option<CoreCipher>, cores: &[CoreKind]) -> Profile {
-    let on_card = on_card.filter(|_| cores.iter().any(|kind| kind.on_card().is_some()));
-    let card = on_card.map(|on_card| built_in(on_card, cipher));
-    match card {
+pub(crate) fn profile(cipher: Cipher, cores: &[CoreKind]) -> Profile {
+    match built_in(cipher).filter(|_| cores.iter().any(|kind| kind.on_card().is_some())) {
         Some(card) if cores.iter().all(|kind| kind.on_card().is_some()) => card,
         Some(card) => {
             let mut both = of_threads(cipher, THREAD_AREA);
@@ -23,6 +18,16 @@ pub(crate) fn profile(cipher: Cipher, on_card: Option<CoreCipher>, cores: &[Core
         }
         None => of_threads(cipher, 1),
     }
+}
+
+/// That of the card's cores for `cipher`, if there are any. Where they have several algorithms,
+/// each has a profile.
+pub(crate) fn built_in(cipher: Cipher) -> Option<Profile> {
+    let names = [cipher.to_string(), core_cipher(cipher)?.to_string()];
+    let profile = names.iter().find_map(|name| Profile::built_in("flexmesh", name).ok());
+    let mut profile = profile.expect("each core has a profile");
+    profile.cipher = cipher.to_string();
+    Some(profile)
 }
 
 fn of_threads(cipher: Cipher, area: u32) -> Profile {
@@ -37,13 +42,4 @@ fn of_threads(cipher: Cipher, area: u32) -> Profile {
         "cipher = '{cipher}'\nmax_request_bytes = {LARGEST}\narea_unit = 'thread'\n{cores}"
     );
     Profile::parse("estimated", &text).expect("it is well formed")
-}
-
-/// A core that has two algorithms has a profile for each.
-fn built_in(on_card: CoreCipher, preferred: Cipher) -> Profile {
-    let mut ciphers = [preferred].into_iter().chain(Cipher::VARIANTS.iter().copied());
-    let cipher = ciphers.find(|&cipher| core_cipher(cipher) == Some(on_card));
-    let of_two = cipher.filter(|cipher| cipher.purpose() != Purpose::Authenticated);
-    let name = of_two.map_or_else(|| on_card.to_string(), |cipher| cipher.to_string());
-    Profile::built_in("flexmesh", &name).expect("each core has a profile")
 }

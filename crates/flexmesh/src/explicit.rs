@@ -20,7 +20,7 @@ pub struct ExplicitKey(Arc<SharedKey>);
 impl Runtime {
     /// Loads a key of exactly [`Cipher::key_len`] bytes, to be used with the caller's own nonces.
     pub fn explicit_key(&self, cipher: Cipher, key: &[u8]) -> Result<ExplicitKey, SetupError> {
-        Ok(ExplicitKey(SharedKey::new(load_key(cipher, Purpose::Authenticated, key)?, None)))
+        Ok(ExplicitKey(SharedKey::new(self, load_key(cipher, Purpose::Authenticated, key)?, None)))
     }
 }
 

@@ -12,6 +12,7 @@
 //! | Use the NEA and NIA algorithms of 5G, or protect PDCP packets | [`mobile`] |
 //! | Use AES or SM4 in CBC or ECB, which give no integrity | [`unauthenticated`] |
 //! | Submit bursts that mix channels, with or without `async` | [`Request`], [`Queue`] |
+//! | Share the cores fairly among tenants | [`Runtime::tenant`], [`Quota`] |
 //! | Hold a message, with room for headers | [`Buffer`] |
 //! | See what the runtime does | [`Stats`], and `tracing` events |
 //!
@@ -24,6 +25,7 @@ mod builder;
 mod card;
 mod channel;
 mod core_kind;
+mod core_list;
 mod cost;
 mod engine;
 mod error;
@@ -38,6 +40,7 @@ mod runtime;
 mod shared_key;
 mod stats;
 mod stream;
+mod tenant;
 pub mod unauthenticated;
 
 pub use backend::{Backend, Scheduling};
@@ -46,6 +49,7 @@ pub use builder::Builder;
 pub use card::{Stepper, core_cipher};
 pub use channel::{Channel, Opener};
 pub use core_kind::CoreKind;
+pub use core_list::Core;
 pub use error::{Error, SetupError};
 pub use explicit::ExplicitKey;
 pub use flexmesh_cipher::{Cipher, Purpose};
@@ -58,3 +62,4 @@ pub use queue::{Order, Queue};
 pub use request::{Completion, Request, Service};
 pub use runtime::Runtime;
 pub use stats::{CardStats, CoreStats, Stats};
+pub use tenant::Quota;

@@ -177,7 +177,7 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        let port = self.runtime.engine().lock().ports.close(self.port);
+        let port = self.runtime.engine().lock().close_port(self.port);
         // Outside the lock, as it may hold the last reference to the caller's waker.
         drop(port);
     }

@@ -1,18 +1,16 @@
 use std::{fmt, sync::Arc};
 
 use flexmesh_cipher::{Direction, Key, Operation};
-use flexmesh_device::{
-    Parts,
-    interface::{CoreCipher, limit},
-};
+use flexmesh_device::{Parts, interface::limit};
 use flexmesh_types::{Bytes, FlowId, Nanos, Picos};
 
 use crate::{
-    Buffer, Error, Purpose,
+    Buffer, Cipher, Error, Purpose,
     card::core_cipher,
     engine::{Cheap, PortId},
     pool::Slot,
     shared_key::{Nonce, SharedKey},
+    tenant::Tenant,
 };
 
 /// What a queue writes on a request that it accepts.
@@ -45,6 +43,9 @@ pub(crate) struct Particulars {
     pub size: Bytes,
     /// About how long a CPU takes over it.
     pub work: Picos,
+    /// The class whose gate it has passed, and at what toll.
+    pub class: u8,
+    pub toll: Picos,
     associated_len: usize,
     /// The bytes at the start of a PDCP packet that are not ciphered.
     clear_len: u32,
@@ -164,12 +165,20 @@ impl Request {
         work <= cheap.limit.min(self.key.break_even) || size < cheap.crossover
     }
 
-    /// Whether a card's cores of this cipher can serve it.
     #[inline]
-    pub(crate) fn suits(&self, cipher: CoreCipher) -> bool {
+    pub(crate) fn cipher(&self) -> Cipher {
+        self.key.key.cipher()
+    }
+
+    pub(crate) fn tenant(&self) -> Tenant {
+        self.key.tenant.unwrap_or(Tenant::of_port(self.particulars().stamp.port))
+    }
+
+    /// Whether a card that has cores for its cipher can serve it.
+    #[inline]
+    pub(crate) fn suits_a_card(&self) -> bool {
         let Particulars { size, associated_len, refusal, .. } = *self.particulars();
-        core_cipher(self.key.key.cipher()) == Some(cipher)
-            && size.0 + associated_len as u64 <= limit::REQUEST_BYTES.into()
+        size.0 + associated_len as u64 <= limit::REQUEST_BYTES.into()
             && refusal.is_none()
             && !self.is_pair()
     }

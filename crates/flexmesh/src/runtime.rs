@@ -5,17 +5,22 @@ use flexmesh_scheduler::Policy;
 use flexmesh_types::Nanos;
 
 use crate::{
-    Buffer, Builder, Channel, Cipher, CoreKind, Error, Header, Opener, Order, Queue, Request,
+    Buffer, Builder, Channel, Cipher, Core, Error, Header, Opener, Order, Queue, Quota, Request,
     SetupError, Stats,
     engine::{Engine, Inline},
     pool::Pool,
+    tenant::Tenant,
 };
 
 /// A scheduler and its cores. Clones are handles to the same one.
 ///
 /// It runs until [`Runtime::shutdown`], or until it and all its channels and queues are dropped.
 #[derive(Clone)]
-pub struct Runtime(Arc<Owner>);
+pub struct Runtime {
+    owner: Arc<Owner>,
+    /// Whose keys this handle makes.
+    pub(crate) tenant: Option<Tenant>,
+}
 
 /// Workers share the engine but not this, so it goes with the last user.
 struct Owner {
@@ -41,11 +46,21 @@ impl Runtime {
     }
 
     pub(crate) fn around(engine: Arc<Engine>) -> Self {
-        Self(Arc::new(Owner { engine, pool: Arc::default() }))
+        Self { owner: Arc::new(Owner { engine, pool: Arc::default() }), tenant: None }
     }
 
     pub(crate) fn engine(&self) -> &Engine {
-        &self.0.engine
+        &self.owner.engine
+    }
+
+    /// A handle for a new tenant. The channels and keys made through it share one `quota`, whichever
+    /// queue their requests take.
+    ///
+    /// From the first tenant on, the cores get only enough requests to keep busy, and tenants take
+    /// turns for that room. Requests of no tenant count as one of weight 1 for each queue.
+    pub fn tenant(&self, quota: Quota) -> Self {
+        self.engine().lock().expect_tenants();
+        Self { owner: self.owner.clone(), tenant: Some(Tenant::new(quota)) }
     }
 
     /// A new channel for sealing. `key` is a uniformly random secret, not a password, of at least
@@ -70,7 +85,7 @@ impl Runtime {
     /// A pooled buffer that can take `capacity` bytes, and be sealed, without allocating.
     #[inline]
     pub fn empty_buffer(&self, capacity: usize) -> Buffer {
-        Buffer::new(&self.0.pool, capacity)
+        Buffer::new(&self.owner.pool, capacity)
     }
 
     /// A queue for bursts that holds up to `capacity` requests, and at least one.
@@ -98,11 +113,17 @@ impl Runtime {
     ///
     /// Waiting requests are queued again in their order. A core that is no longer listed finishes
     /// what it has and then sleeps. On an error, nothing changes.
-    pub fn reconfigure(&self, policy: Policy, cores: &[CoreKind]) -> Result<(), SetupError> {
-        self.0.engine.reconfigure(policy, cores)
+    pub fn reconfigure(
+        &self,
+        policy: Policy,
+        cores: &[impl Into<Core> + Copy],
+    ) -> Result<(), SetupError> {
+        let cores: Vec<_> = cores.iter().map(|&core| core.into()).collect();
+        self.owner.engine.reconfigure(policy, &cores)
     }
 
-    /// Hands the cores and the policy's thresholds to the orchestrator, for good. It goes by `profile`.
+    /// Hands the cores and the policy's thresholds to the orchestrator, for good. It goes by
+    /// `profile`, which for cores of several ciphers is their [mix](Profile::mix), in their order.
     ///
     /// Only the simulated card can load other cores; everywhere else they are parked and resumed.
     /// The settings come back as the back end allows them.
@@ -115,14 +136,12 @@ impl Runtime {
         self.engine().lock().stages()
     }
 
-    /// The speeds of this runtime's kinds of core: the built-in profile `flexmesh` for a card's, and
-    /// a quick measurement of `cipher` for threads.
+    /// The speeds of the kinds of core that serve `cipher`: the built-in profile `flexmesh` for a
+    /// card's, and a quick measurement for threads.
     pub fn profile(&self, cipher: Cipher) -> Profile {
-        let state = self.engine().lock();
-        let on_card = state.cores.card.as_ref().map(|card| card.slots.cipher);
-        let kinds: Vec<_> = state.cores.stats().map(|core| core.kind).collect();
-        drop(state);
-        crate::estimate::profile(cipher, on_card, &kinds)
+        let cores = self.stats().cores;
+        let own = cores.iter().filter(|core| core.cipher.is_none_or(|its| its == cipher));
+        crate::estimate::profile(cipher, &own.map(|core| core.kind).collect::<Vec<_>>())
     }
 
     /// What the runtime has done and is doing.

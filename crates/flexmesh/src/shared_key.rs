@@ -8,7 +8,7 @@ use std::sync::{
 use flexmesh_cipher::{Key, MAX_NONCE_LEN};
 use flexmesh_types::{FlowId, Picos};
 
-use crate::{Cipher, Purpose, SetupError, cost::Cost};
+use crate::{Cipher, Purpose, Runtime, SetupError, cost::Cost, tenant::Tenant};
 
 /// Padded with zeros past the cipher's length.
 pub(crate) type Nonce = [u8; MAX_NONCE_LEN];
@@ -25,24 +25,43 @@ pub(crate) struct SharedKey {
     pub cost: Cost,
     pub break_even: Picos,
     pub flow: FlowId,
+    pub tenant: Option<Tenant>,
 }
 
 impl SharedKey {
-    pub fn new(key: Key, first_nonce: Option<Nonce>) -> Arc<Self> {
-        Self::with(key, None, first_nonce)
+    pub fn new(runtime: &Runtime, key: Key, first_nonce: Option<Nonce>) -> Arc<Self> {
+        Self::with(runtime.tenant, key, None, first_nonce)
     }
 
     pub fn pair(integrity: &Self, ciphering: &Arc<Self>) -> Arc<Self> {
         let key = Key::new(integrity.key.cipher(), integrity.key.expose());
-        Self::with(key.expect("it is the copy of a key"), Some(ciphering.clone()), None)
+        Self::with(
+            integrity.tenant,
+            key.expect("it is the copy of a key"),
+            Some(ciphering.clone()),
+            None,
+        )
     }
 
-    fn with(key: Key, ciphering: Option<Arc<Self>>, first_nonce: Option<Nonce>) -> Arc<Self> {
+    fn with(
+        tenant: Option<Tenant>,
+        key: Key,
+        ciphering: Option<Arc<Self>>,
+        first_nonce: Option<Nonce>,
+    ) -> Arc<Self> {
         // The upper half, so that they do not meet the small numbers that callers choose.
         static NEXT_FLOW: AtomicU64 = AtomicU64::new(1 << 63);
         let flow = FlowId(NEXT_FLOW.fetch_add(1, Ordering::Relaxed));
         let cost = ciphering.iter().map(|other| other.cost).fold(Cost::of(key.cipher()), Cost::and);
-        Arc::new(Self { cost, break_even: cost.break_even(), key, ciphering, first_nonce, flow })
+        Arc::new(Self {
+            cost,
+            break_even: cost.break_even(),
+            key,
+            ciphering,
+            first_nonce,
+            flow,
+            tenant,
+        })
     }
 
     /// The nonce of a channel's message number `sequence`.

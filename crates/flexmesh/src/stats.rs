@@ -1,7 +1,7 @@
 use flexmesh_histogram::Times;
 use flexmesh_types::{Bytes, Nanos};
 
-use crate::{CoreKind, Scheduling};
+use crate::{Cipher, Core, CoreKind, Scheduling};
 
 /// A snapshot of a runtime. Counts run from its start, so subtract two for an interval.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +19,7 @@ pub struct Stats {
     pub rank_bins: [u64; Bytes::RANK_BINS],
     /// Nanoseconds from submission to finish.
     pub latency: Times,
-    /// Requests that wait with their callers because the scheduler is full.
+    /// Requests that wait for their turn because the scheduler has enough.
     pub held_back: usize,
     /// Requests that wait in the scheduler for a core, and all that are left to a card's scheduler.
     pub waiting: usize,
@@ -53,6 +53,8 @@ pub struct CardStats {
 pub struct CoreStats {
     /// Its kind.
     pub kind: CoreKind,
+    /// Its cipher, if the cores have several.
+    pub cipher: Option<Cipher>,
     /// Requests committed to it now, the running ones included.
     pub committed: usize,
     /// Requests that it has finished.
@@ -71,7 +73,12 @@ impl Stats {
 }
 
 impl CoreStats {
+    /// Its entry in a list of cores.
+    pub fn core(&self) -> Core {
+        Core { kind: self.kind, cipher: self.cipher }
+    }
+
     pub(crate) fn new(kind: CoreKind) -> Self {
-        Self { kind, committed: 0, requests: 0, bytes: Bytes(0), busy: Nanos(0) }
+        Self { kind, cipher: None, committed: 0, requests: 0, bytes: Bytes(0), busy: Nanos(0) }
     }
 }

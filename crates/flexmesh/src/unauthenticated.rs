@@ -46,7 +46,7 @@ impl Runtime {
         cipher: Cipher,
         key: &[u8],
     ) -> Result<UnauthenticatedKey, SetupError> {
-        let key = SharedKey::new(load_key(cipher, Purpose::Unauthenticated, key)?, None);
+        let key = SharedKey::new(self, load_key(cipher, Purpose::Unauthenticated, key)?, None);
         Ok(UnauthenticatedKey { runtime: self.clone(), key })
     }
 }

@@ -87,7 +87,9 @@ impl Times {
     /// The middle and the count of each bucket in use, ascending.
     pub fn buckets(&self) -> impl Iterator<Item = (u64, u64)> {
         let counts = self.counts[..=bucket_of(self.max)].iter().enumerate();
-        counts.filter(|&(_, &count)| count > 0).map(|(bucket, &count)| (middle_of(bucket), count))
+        (counts.skip(bucket_of(self.min)))
+            .filter(|&(_, &count)| count > 0)
+            .map(|(bucket, &count)| (middle_of(bucket), count))
     }
 
     fn add_counts(&mut self, counts: impl IntoIterator<Item = (u64, u64)>) {

@@ -4,8 +4,8 @@ use flexmesh_scheduler::Policy;
 use flexmesh_types::{Picos, Request};
 
 use crate::{
-    Adaptation, AdaptationError, Command, CoreSet, Metrics, Observation, Orchestrator, Profile,
-    SimulationError, Simulator, Sink, Slot,
+    Adaptation, AdaptationError, Command, CoreSet, Deal, Metrics, Observation, Orchestrator,
+    Profile, SimulationError, Simulator, Sink, Slot, Tenants,
 };
 
 /// A [`Simulator`] whose cores an [`Orchestrator`] changes as it runs.
@@ -14,7 +14,9 @@ pub struct AdaptiveSimulator<'a, S> {
     orchestrator: Orchestrator,
     depth: usize,
     interval: Picos,
-    seen: Observation,
+    deal: Deal,
+    /// For each cipher.
+    seen: Vec<Observation>,
     /// When the slot that is draining will be done.
     draining: Option<(Picos, usize)>,
     stages: Vec<Stage>,
@@ -39,17 +41,19 @@ impl<'a, S: Sink> AdaptiveSimulator<'a, S> {
         cores: &CoreSet<'a>,
         policy: Policy,
         depth: usize,
+        tenants: Tenants,
         settings: Adaptation,
         sink: S,
     ) -> Result<Self, AdaptationError> {
         let orchestrator = Orchestrator::new(cores, policy.clone(), settings)?;
         let slots = orchestrator.slots().to_vec();
         Ok(Self {
-            simulator: Simulator::with_sink(cores, policy.clone(), depth, sink)?,
+            simulator: Simulator::for_tenants(cores, policy.clone(), depth, tenants, sink)?,
             orchestrator,
             depth,
             interval: settings.interval,
-            seen: Observation::default(),
+            deal: cores.profile().deal().clone(),
+            seen: vec![Observation::default(); cores.profile().ciphers().len()],
             draining: None,
             stages: vec![Stage { start: Picos(0), slots, policy, loads: false }],
         })
@@ -68,8 +72,7 @@ impl<'a, S: Sink> AdaptiveSimulator<'a, S> {
             let sooner;
             (sooner, requests) = requests.split_at(requests.iter().take_while(is_sooner).count());
             for request in sooner {
-                self.seen.rank_bins[request.size.rank_bin()] += 1;
-                self.seen.bytes += request.size;
+                self.seen[self.deal.of(request.flow)].add(request.size);
             }
             self.simulator.feed(sooner)?;
         }
@@ -78,7 +81,7 @@ impl<'a, S: Sink> AdaptiveSimulator<'a, S> {
 
     /// Lets the cores work off the backlog, and sums up.
     pub fn finish(mut self) -> Result<(Metrics, Vec<Stage>), SimulationError> {
-        while !self.simulator.is_empty() {
+        while !self.is_empty() {
             self.handle(self.next_event())?;
         }
         let metrics = self.simulator.finish()?;
@@ -87,20 +90,28 @@ impl<'a, S: Sink> AdaptiveSimulator<'a, S> {
         Ok((metrics, self.stages))
     }
 
+    /// Whether every request so far has finished.
+    fn is_empty(&self) -> bool {
+        !self.simulator.is_busy()
+            && (0..self.seen.len()).all(|class| self.simulator.waiting(class) == 0)
+    }
+
     fn next_event(&self) -> Picos {
         self.orchestrator.wake_at().min(self.draining.map_or(Picos::MAX, |(at, _)| at))
     }
 
     /// The whole intervals before `arrival` in which nothing would happen.
     fn skippable(&self, arrival: Picos) -> Picos {
-        let rests = self.simulator.is_empty() && self.orchestrator.is_at_rest(&self.seen);
+        let rests = self.is_empty() && self.orchestrator.is_at_rest(&self.seen);
         let pause = if rests { (arrival - self.next_event()).0 } else { 0 };
         Picos(pause - pause % self.interval.0)
     }
 
     fn handle(&mut self, now: Picos) -> Result<(), SimulationError> {
         self.simulator.run_until(now)?;
-        self.seen.waiting = self.simulator.waiting();
+        for (class, seen) in self.seen.iter_mut().enumerate() {
+            seen.waiting = self.simulator.waiting(class);
+        }
         let commands = match self.draining.take_if(|&mut (at, _)| at <= now) {
             Some((_, slot)) => self.orchestrator.drained(now, slot),
             None => self.orchestrator.wake(now, &self.seen),
@@ -118,7 +129,8 @@ impl<'a, S: Sink> AdaptiveSimulator<'a, S> {
                 Command::Resume(_) => {}
                 Command::SetPolicy(policy) => {
                     self.simulator
-                        .rearrange(policy.clone(), &self.orchestrator.serving(self.depth));
+                        .rearrange(policy.clone(), &self.orchestrator.serving(self.depth))
+                        .expect("the policy suits the slots");
                     stage.policy = policy;
                 }
             }

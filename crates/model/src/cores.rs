@@ -1,7 +1,7 @@
 use std::fmt;
 
 use flexmesh_histogram::Sizes;
-use flexmesh_scheduler::Core;
+use flexmesh_scheduler::{Core, by_class};
 use flexmesh_types::{BitRate, Bytes, Picos};
 use itertools::Itertools;
 
@@ -49,32 +49,37 @@ pub enum CoreSetError {
     /// There are none, or too many.
     #[error("there must be between 1 and {} cores", CoreSet::MOST)]
     Count,
+    /// This cipher of a mix has no core.
+    #[error("no core is listed for {0}")]
+    Unserved(String),
 }
 
 impl<'a> CoreSet<'a> {
     /// The most cores in a set.
     pub const MOST: usize = 1024;
 
-    /// One core for each of `names`, in any letter case.
+    /// One core for each of `names`, in any letter case. In a [mix](Profile::mix), one without a
+    /// cipher before it stands for a core of every cipher that no name has.
     pub fn new(profile: &'a Profile, names: &[impl AsRef<str>]) -> Result<Self, CoreSetError> {
+        let names = qualified(profile, names.iter().map(|name| name.as_ref().trim()));
         if !(1..=Self::MOST).contains(&names.len()) {
             return Err(CoreSetError::Count);
         }
         let known = || profile.kinds.iter().map(|kind| &kind.name);
-        let place = |name: &str| {
+        let place = |name: &String| {
             let unknown = || CoreSetError::Unknown {
-                name: name.into(),
+                name: name.clone(),
                 profile: profile.name.clone(),
                 known: known().join(", "),
             };
             known().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)
         };
-        let kinds: Vec<_> = names.iter().map(|name| place(name.as_ref().trim())).try_collect()?;
-        if !kinds.is_sorted() {
-            let mut in_order = kinds.iter().sorted().map(|&kind| &profile.kinds[kind].name);
-            return Err(CoreSetError::Order(in_order.join(",")));
+        let cores = Self { profile, kinds: names.iter().map(place).try_collect()? };
+        if !cores.kinds.is_sorted() {
+            return Err(CoreSetError::Order(Self::of(profile, cores.kinds).to_string()));
         }
-        Ok(Self { profile, kinds })
+        let unserved = cores.classes().position(|class| class.kinds.is_empty());
+        unserved.map_or(Ok(cores), |it| Err(CoreSetError::Unserved(profile.ciphers[it].clone())))
     }
 
     /// One core for each of `kinds`, which are places in the profile's kinds, in any order.
@@ -83,9 +88,10 @@ impl<'a> CoreSet<'a> {
         Self { profile, kinds }
     }
 
-    /// One each of the profile's two largest kinds, or its only one.
+    /// One each of the two largest kinds, or of the only one, for each cipher.
     pub fn largest_pair(profile: &'a Profile) -> Self {
-        Self { profile, kinds: (0..profile.kinds.len()).tail(2).collect() }
+        let of_class = |class| profile.kinds_of(class).tail(2);
+        Self { profile, kinds: (0..profile.ciphers.len()).flat_map(of_class).collect() }
     }
 
     /// The profile that they come from.
@@ -113,28 +119,37 @@ impl<'a> CoreSet<'a> {
         self.iter().map(|kind| kind.watts).chain([self.profile.static_watts]).sum()
     }
 
-    /// The thresholds that leave the busiest kind of core least to do.
+    /// The thresholds that leave the busiest kind of core least to do, cipher after cipher.
     pub fn balanced_thresholds(&self, sizes: &Sizes) -> Vec<Bytes> {
-        balance::best_split(&self.tiers(), sizes, Grain::Size, CoreKind::service_time).thresholds
+        let split = |class: Self| {
+            balance::best_split(&class.tiers(), sizes, Grain::Size, CoreKind::service_time)
+        };
+        let served = self.classes().filter(|class| !class.kinds.is_empty());
+        served.flat_map(|class| split(class).thresholds).collect()
     }
 
-    /// The rate at which these cores carry that mix of sizes when none ever idles and the smaller
-    /// kinds get the smaller requests, or the link's if that is less. `None` if the requests take no
-    /// time.
+    /// The rate at which these cores of one cipher carry that mix of sizes when none ever idles and
+    /// the smaller kinds get the smaller requests, or the link's if that is less. `None` if the
+    /// requests take no time.
     pub fn capacity(&self, sizes: &Sizes) -> Option<BitRate> {
-        self.capacity_at(usize::MAX, sizes).0
+        self.capacity_at(usize::MAX, std::slice::from_ref(sizes)).0
     }
 
-    /// As [`Self::capacity`] with at most `depth` requests committed to each core, and what bounds it.
-    pub fn capacity_at(&self, depth: usize, sizes: &Sizes) -> (Option<BitRate>, Bottleneck) {
+    /// As [`Self::capacity`] for the sizes of each cipher, with at most `depth` requests committed
+    /// to each core, and what bounds it.
+    pub fn capacity_at(&self, depth: usize, sizes: &[Sizes]) -> (Option<BitRate>, Bottleneck) {
         let busiest = |time: &dyn Fn(&CoreKind, Bytes) -> Picos| {
-            balance::best_split(&self.tiers(), sizes, Grain::Fluid, time).seconds
+            let seconds = |(class, sizes): (Self, &Sizes)| match class.tiers() {
+                tiers if tiers.is_empty() => f64::INFINITY,
+                tiers => balance::best_split(&tiers, sizes, Grain::Fluid, time).seconds,
+            };
+            self.classes().zip(sizes).map(seconds).fold(0.0, f64::max)
         };
         let mut longest = (busiest(&CoreKind::service_time), Bottleneck::Cores);
         if let Some(link) = &self.profile.link {
             let round_trips = busiest(&|kind, size| self.profile.lone_latency(kind, size));
             for other in [
-                (link.busy_seconds(sizes), Bottleneck::Link),
+                (sizes.iter().map(|sizes| link.busy_seconds(sizes)).sum(), Bottleneck::Link),
                 (if link.schedules { 0.0 } else { round_trips / depth as f64 }, Bottleneck::Depth),
             ] {
                 if other.0 > longest.0 {
@@ -142,7 +157,15 @@ impl<'a> CoreSet<'a> {
                 }
             }
         }
-        (BitRate::of(sizes.bytes(), longest.0), longest.1)
+        (BitRate::of(sizes.iter().map(Sizes::bytes).sum(), longest.0), longest.1)
+    }
+
+    /// The cores of each cipher, which may be none.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = Self> {
+        (0..self.profile.ciphers.len()).map(|class| {
+            let is_own = |&kind: &usize| self.profile.kinds[kind].class == class;
+            Self { kinds: self.kinds.iter().copied().filter(is_own).collect(), ..*self }
+        })
     }
 
     /// For how many seconds each core of the busiest kind works under `thresholds`.
@@ -176,9 +199,25 @@ impl<'a> CoreSet<'a> {
     }
 
     /// The cores for a scheduler; each one's `kind` is its place in the profile's kinds.
-    pub(crate) fn scheduled(&self, depth: usize) -> Vec<Core> {
-        self.kinds.iter().map(|&kind| Core { kind, depth }).collect()
+    pub(crate) fn scheduled(&self, depth: usize) -> Vec<Option<Core>> {
+        self.kinds.iter().map(|&kind| Some(Core { kind, depth })).collect()
     }
+}
+
+/// The names as the profile has them, sorted by cipher.
+fn qualified<'n>(profile: &Profile, names: impl Iterator<Item = &'n str>) -> Vec<String> {
+    let split = |name: &'n str| {
+        let known = name.split_once(':').and_then(|(cipher, kind)| {
+            let class = profile.ciphers.iter().position(|it| it.eq_ignore_ascii_case(cipher))?;
+            Some((Some(class), kind))
+        });
+        known.unwrap_or((None, name))
+    };
+    let join = |(class, kind): (usize, &str)| match kind.contains(':') || !profile.is_mix() {
+        true => kind.into(),
+        false => format!("{}:{kind}", profile.ciphers[class]),
+    };
+    by_class(profile.ciphers.len(), &names.map(split).collect_vec()).into_iter().map(join).collect()
 }
 
 /// Sets of one profile are equal if they have the same kinds.

@@ -2,9 +2,11 @@ use std::cell::Cell;
 
 use flexmesh_histogram::Sizes;
 use flexmesh_scheduler::Policy;
-use flexmesh_types::{Picos, Request};
+use flexmesh_types::{BitRate, Picos, Request};
 
-use crate::{CoreSet, Load, Metrics, Observer, Recorder, Served, SimulationError, Simulator};
+use crate::{
+    CoreSet, Load, Metrics, Observer, Recorder, Served, SimulationError, Simulator, Tenants,
+};
 
 /// Some cores, and how they are scheduled.
 #[derive(Clone, Debug)]
@@ -85,18 +87,29 @@ impl<'a> Design<'a> {
     }
 
     fn simulator<O: Observer>(&self, observer: O) -> Simulator<'a, Recorder<O>> {
-        let recorder = Recorder::new(self.cores.iter().count(), observer);
+        let recorder = Recorder::new(self.cores.iter().count(), observer)
+            .grouped(self.cores.profile(), &Tenants::default());
         Simulator::with_sink(&self.cores, self.policy.clone(), self.depth, recorder)
             .expect("the policy and the depth suit the cores")
     }
 }
 
 impl Trial<'_> {
+    /// What a goal judges it by: [`Metrics::worst_p99`].
+    pub fn p99(&self) -> Picos {
+        self.metrics.worst_p99()
+    }
+
+    /// What its cores could carry of the sizes that they had.
+    pub fn capacity(&self) -> Option<BitRate> {
+        self.design.cores.capacity_at(self.design.depth, self.metrics.sizes_by_class()).0
+    }
+
     /// Whether the cores kept up: they are not [`Load::Overloaded`], and were done within 5% of the
     /// trace's span, plus the time of its largest request. A trace that spans no time has no rate
     /// to keep up with.
     pub fn carries_load(&self) -> bool {
-        let (Design { cores, depth, .. }, metrics) = (&self.design, &self.metrics);
+        let (cores, metrics) = (&self.design.cores, &self.metrics);
         if metrics.offered().is_none() {
             return true;
         }
@@ -104,6 +117,6 @@ impl Trial<'_> {
         let slowest = cores.iter().map(|kind| cores.profile().lone_latency(kind, largest)).max();
         let allowed = metrics.last_arrival.seconds() / 0.95 + slowest.unwrap_or_default().seconds();
         metrics.last_finish.seconds() <= allowed
-            && metrics.load(cores.capacity_at(*depth, &metrics.sizes).0) != Load::Overloaded
+            && metrics.load(self.capacity()) != Load::Overloaded
     }
 }

@@ -14,14 +14,17 @@
 //! ```
 //!
 //! A [`Planner`] finds the cheapest cores for a trace. An [`Orchestrator`] changes the cores as the
-//! load changes; the [`AdaptiveSimulator`] drives it in virtual time.
+//! load changes; the [`AdaptiveSimulator`] drives it in virtual time. A [`Profile::mix`] has the
+//! cores of several ciphers, and [`Tenants`] share the cores by weight.
 
 mod adaptive;
 mod balance;
 mod cores;
 mod curve;
+mod deal;
 mod design;
 mod events;
+mod groups;
 mod history;
 mod latency;
 mod link;
@@ -32,15 +35,20 @@ mod orchestrator;
 mod plan;
 mod profile;
 mod profile_file;
+mod profile_mix;
 mod recorder;
 mod service;
+mod shared;
 mod simulator;
+mod tariff;
 
 pub use adaptive::{AdaptiveSimulator, Stage};
 pub use cores::{Bottleneck, CoreSet, CoreSetError};
 pub use curve::Curve;
+pub use deal::{Deal, Tenants};
 pub use design::{Design, Trial};
 pub use events::{Events, Served, Sink, SinkThread};
+pub use groups::Group;
 pub use history::{History, Step};
 pub use latency::Latency;
 pub use link::Link;
@@ -50,7 +58,10 @@ pub use offload::Offload;
 pub use orchestrator::{
     Adaptation, AdaptationError, Card, Command, Observation, Orchestrator, Slot,
 };
-pub use plan::{Front, Goal, Obstacle, PaperChoice, PaperError, Planner, Search, Tolerances};
+pub use plan::{
+    Front, Goal, MixError, MixPlan, Obstacle, PaperChoice, PaperError, Planner, Search, Tolerances,
+};
 pub use profile::{CoreKind, Profile, ProfileError};
 pub use recorder::{Observer, Recorder};
 pub use simulator::{MAX_BACKLOG, SimulationError, Simulator};
+pub use tariff::Tariff;

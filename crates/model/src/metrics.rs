@@ -1,7 +1,7 @@
 use flexmesh_histogram::Sizes;
 use flexmesh_types::{BitRate, Bytes, Picos};
 
-use crate::Latency;
+use crate::{Group, Latency};
 
 /// What a replay came to. Times count from the first arrival.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,12 @@ pub struct Metrics {
     pub reorder_peak: Bytes,
     /// What each core did.
     pub cores: Vec<CoreUse>,
+    /// What came of each cipher, if there are several.
+    pub ciphers: Vec<Group>,
+    /// What came of each tenant, if there are any.
+    pub tenants: Vec<Group>,
+    /// The sizes of each of `ciphers`.
+    pub cipher_sizes: Vec<Sizes>,
 }
 
 /// What one core did.
@@ -50,6 +56,17 @@ pub enum Load {
 }
 
 impl Metrics {
+    /// The sizes that each class of cores had to serve.
+    pub fn sizes_by_class(&self) -> &[Sizes] {
+        if self.ciphers.is_empty() { std::slice::from_ref(&self.sizes) } else { &self.cipher_sizes }
+    }
+
+    /// The 99th percentile of in-order latency. In a mix, it is that of the cipher that fares worst.
+    pub fn worst_p99(&self) -> Picos {
+        let of_ciphers = self.ciphers.iter().map(|cipher| cipher.in_order_latency.p99);
+        of_ciphers.max().unwrap_or(self.in_order_latency.p99)
+    }
+
     /// The rate at which bits arrived; `None` if all came at one instant.
     pub fn offered(&self) -> Option<BitRate> {
         BitRate::of(self.bytes, self.last_arrival.seconds())

@@ -17,12 +17,20 @@ const MOST_MIXES: usize = 100_000;
 pub struct TooManyMixes;
 
 impl<'a> CoreSet<'a> {
-    /// Every mix of up to `most` cores, cheapest first.
+    /// Every mix of up to `most` cores of the first cipher, cheapest first.
     pub fn mixes(profile: &'a Profile, most: usize) -> Result<Vec<Self>, TooManyMixes> {
+        Self::mixes_of_class(profile, 0, most)
+    }
+
+    pub(crate) fn mixes_of_class(
+        profile: &'a Profile,
+        class: usize,
+        most: usize,
+    ) -> Result<Vec<Self>, TooManyMixes> {
         if most > Self::MOST {
             return Err(TooManyMixes);
         }
-        let of_length = |cores| (0..profile.kinds.len()).combinations_with_replacement(cores);
+        let of_length = |cores| profile.kinds_of(class).combinations_with_replacement(cores);
         Self::cheapest_first(profile, (1..=most).flat_map(of_length))
     }
 

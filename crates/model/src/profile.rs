@@ -7,7 +7,7 @@ use std::{
 use flexmesh_types::{Bytes, Picos};
 use itertools::Itertools;
 
-use crate::{Curve, Link, profile_file::ProfileFile};
+use crate::{Curve, Deal, Link, profile_file::ProfileFile};
 
 /// Name, cipher and text.
 const BUILT_IN: &[(&str, &str, &str)] = &[
@@ -38,8 +38,10 @@ pub struct Profile {
     pub area_unit: String,
     /// The link that the cores share, if the service times leave it out.
     pub link: Option<Link>,
-    /// Smallest first; never empty.
+    /// By class, and then smallest first; never empty.
     pub kinds: Vec<CoreKind>,
+    pub(crate) ciphers: Vec<String>,
+    pub(crate) deal: Deal,
 }
 
 /// One kind of core in a [`Profile`].
@@ -51,6 +53,8 @@ pub struct CoreKind {
     pub area: f64,
     /// The watts that it adds, if known.
     pub watts: Option<f64>,
+    /// Its cipher's place in a [mix](Profile::mix), or else 0.
+    pub class: usize,
     pub(crate) max_request: u64,
     /// Its points reach at least `max_request`.
     pub(crate) service: Curve,
@@ -88,6 +92,9 @@ pub enum ProfileError {
         /// The cipher asked for.
         cipher: String,
     },
+    /// A mix has no cipher, or one twice.
+    #[error("name each cipher of a mix once")]
+    Mix,
 }
 
 impl Profile {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{CoreKind, Curve, Link, Profile};
+use crate::{CoreKind, Curve, Deal, Link, Profile};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -96,6 +96,8 @@ impl ProfileFile {
         let max_request = self.max_request_bytes.into_inner();
         Ok(Profile {
             name: name.into(),
+            ciphers: vec![self.cipher.clone()],
+            deal: Deal::default(),
             cipher: self.cipher,
             static_watts: check_watts(self.static_watts)?,
             area_unit: self.area_unit,
@@ -116,6 +118,7 @@ impl CoreTable {
         let service =
             check_curve(self.service_ns, ("service_ns", "service times"), (max_request, &end))?;
         Ok(CoreKind {
+            class: 0,
             name: self.name.into_inner(),
             area: self.area.into_inner(),
             watts: check_watts(self.watts)?,

@@ -2,7 +2,7 @@ use flexmesh_histogram::{SizeCounter, Times};
 use flexmesh_scheduler::ReorderBuffer;
 use flexmesh_types::{Bytes, Picos};
 
-use crate::{CoreUse, Events, Latency, Metrics, Served, Sink};
+use crate::{CoreUse, Events, Latency, Metrics, Profile, Served, Sink, Tenants, groups::Groups};
 
 /// Sees each request once, at its release. `()` ignores them; closures are observers too.
 pub trait Observer {
@@ -41,6 +41,7 @@ pub struct Recorder<O> {
     last_finish: Picos,
     held: Bytes,
     held_peak: Bytes,
+    groups: Option<Box<Groups>>,
 }
 
 impl<O: Observer> Recorder<O> {
@@ -57,7 +58,13 @@ impl<O: Observer> Recorder<O> {
             last_finish: Picos(0),
             held: Bytes(0),
             held_peak: Bytes(0),
+            groups: None,
         }
+    }
+
+    /// Also sums up each cipher of a [mix](Profile::mix), and each tenant.
+    pub fn grouped(self, profile: &Profile, tenants: &Tenants) -> Self {
+        Self { groups: Groups::new(profile, tenants).map(Box::new), ..self }
     }
 
     #[inline]
@@ -80,6 +87,9 @@ impl<O: Observer> Recorder<O> {
             self.held -= released.job.size;
             self.in_order_latency.add((finish - released.job.arrival).0);
             self.observer.released(&released, finish);
+            if let Some(groups) = &mut self.groups {
+                groups.add(&released, finish);
+            }
         });
     }
 }
@@ -93,7 +103,7 @@ impl<O: Observer> Sink for Recorder<O> {
     }
 
     fn into_metrics(self) -> Metrics {
-        Metrics {
+        let mut metrics = Metrics {
             requests: self.cores.iter().map(|core| core.requests).sum(),
             bytes: self.cores.iter().map(|core| core.bytes).sum(),
             sizes: self.sizes.sizes(),
@@ -103,6 +113,11 @@ impl<O: Observer> Sink for Recorder<O> {
             in_order_latency: Latency::of(&self.in_order_latency),
             reorder_peak: self.held_peak,
             cores: self.cores,
-        }
+            ciphers: Vec::new(),
+            tenants: Vec::new(),
+            cipher_sizes: Vec::new(),
+        };
+        self.groups.into_iter().for_each(|groups| groups.report(&mut metrics));
+        metrics
     }
 }

@@ -1,9 +1,12 @@
 use std::{collections::VecDeque, hint::select_unpredictable};
 
-use flexmesh_scheduler::{ConfigError, Core, Dispatch, Eligibility, Policy, Scheduler};
+use flexmesh_scheduler::{ConfigError, Core, Dispatch, Eligibility, Job, Policy, Scheduler};
 use flexmesh_types::{Bytes, Nanos, Picos, Request};
 
-use crate::{CoreSet, Events, Link, Metrics, Recorder, Served, Sink, service::ServiceTable};
+use crate::{
+    CoreSet, Events, Link, Metrics, Recorder, Served, Sink, Tenants, service::ServiceTable,
+    shared::Shared,
+};
 
 /// The most requests that may arrive while an earlier one is unreleased; about 2 GB of memory.
 pub const MAX_BACKLOG: usize = 50_000_000;
@@ -27,6 +30,8 @@ pub enum SimulationError {
 /// Runs the scheduler over modelled cores in virtual time. The same input gives the same result.
 pub struct Simulator<'a, S = Recorder<()>> {
     scheduler: Scheduler<()>,
+    /// Takes the scheduler's place where ciphers or tenants share the card.
+    shared: Option<Box<Shared<'a>>>,
     sink: S,
     events: Events,
     backlog: usize,
@@ -63,7 +68,13 @@ struct ModelCore {
 impl<'a> Simulator<'a> {
     /// A simulator in which up to `depth` requests may be committed to each core.
     pub fn new(cores: &CoreSet<'a>, policy: Policy, depth: usize) -> Result<Self, ConfigError> {
-        Self::with_sink(cores, policy, depth, Recorder::new(cores.iter().count(), ()))
+        let recorder = Recorder::new(cores.iter().count(), ());
+        Self::with_sink(
+            cores,
+            policy,
+            depth,
+            recorder.grouped(cores.profile(), &Tenants::default()),
+        )
     }
 }
 
@@ -75,38 +86,53 @@ impl<'a, S: Sink> Simulator<'a, S> {
         depth: usize,
         sink: S,
     ) -> Result<Self, ConfigError> {
-        let scheduled = cores.scheduled(depth);
-        let idle = |kind| ModelCore { kind, ..ModelCore::default() };
-        let link = cores.profile().link.as_ref();
-        Ok(Self {
-            scheduler: Scheduler::new(aging_behind(link, policy), &scheduled)?,
+        Self::for_tenants(cores, policy, depth, Tenants::default(), sink)
+    }
+
+    /// As [`Self::with_sink`], for `tenants`. If there are any, the host must
+    /// [schedule](crate::Profile::schedule_on_host).
+    pub fn for_tenants(
+        cores: &CoreSet<'a>,
+        policy: Policy,
+        depth: usize,
+        tenants: Tenants,
+        sink: S,
+    ) -> Result<Self, ConfigError> {
+        let profile = cores.profile();
+        let is_shared = profile.is_mix() || !tenants.0.is_empty();
+        let link = profile.link.as_ref();
+        let mut simulator = Self {
+            scheduler: Scheduler::default(),
+            shared: is_shared.then(|| Shared::new(profile, tenants).into()),
             sink,
             events: Events::default(),
             backlog: 0,
-            service: cores.profile().kinds.iter().map(ServiceTable::new).collect(),
-            cores: scheduled.iter().map(|core| idle(core.kind)).collect(),
+            service: profile.kinds.iter().map(ServiceTable::new).collect(),
+            cores: Vec::new(),
             link,
             link_free_at: Picos(0),
             unseen: link.filter(|link| link.schedules).map_or(Picos(0), |link| link.outbound),
             last_arrival: Picos(0),
             return_free_at: Picos(0),
-            finishes: vec![IDLE; scheduled.len()],
+            finishes: Vec::new(),
             next: (IDLE, 0),
             origin: None,
             now: Picos(0),
             overflowed: false,
-        })
+        };
+        simulator.rearrange(policy, &cores.scheduled(depth))?;
+        Ok(simulator)
     }
 
     /// Takes the next requests, in the order of their arrival. How they are cut into batches makes
     /// no difference.
     pub fn feed(&mut self, requests: &[Request]) -> Result<(), SimulationError> {
-        if self.link.is_some() { self.take::<true>(requests) } else { self.take::<false>(requests) }
+        if self.is_general() { self.take::<true>(requests) } else { self.take::<false>(requests) }
     }
 
-    /// Without `LINKED`, the link's code stays out of the loop.
+    /// Without `GENERAL`, the code for a link and for sharing stays out of the loop.
     #[inline(never)]
-    fn take<const LINKED: bool>(&mut self, requests: &[Request]) -> Result<(), SimulationError> {
+    fn take<const GENERAL: bool>(&mut self, requests: &[Request]) -> Result<(), SimulationError> {
         let Some(first) = requests.first() else { return Ok(()) };
         let origin = *self.origin.get_or_insert(first.arrival);
         for &Request { arrival, size, flow } in requests {
@@ -115,11 +141,14 @@ impl<'a, S: Sink> Simulator<'a, S> {
                 return Err(SimulationError::Unordered(arrival));
             }
             let mut seen = time;
-            if LINKED && let Some(link) = self.link.filter(|link| link.schedules) {
+            if GENERAL && let Some(link) = self.link.filter(|link| link.schedules) {
                 seen = cross(link, &mut self.link_free_at, time, size).min(END);
             }
-            self.advance_to::<LINKED>(seen);
-            self.scheduler.arrive(time, size, flow, ());
+            self.advance_to::<GENERAL>(seen);
+            match &mut self.shared {
+                Some(shared) if GENERAL => shared.arrive(time, size, flow),
+                _ => _ = self.scheduler.arrive(time, size, flow, ()),
+            }
             self.events.arrivals.push(flow);
             if self.events.arrivals.len() == BATCH {
                 self.flush();
@@ -152,15 +181,21 @@ impl<'a, S: Sink> Simulator<'a, S> {
     }
 
     /// As [`Scheduler::rearrange`]. A slot may change its kind only while it holds no request.
-    pub(crate) fn rearrange(&mut self, policy: Policy, slots: &[Option<Core>]) {
-        self.scheduler
-            .rearrange(aging_behind(self.link, policy), slots)
-            .expect("the policy suits the slots");
+    pub(crate) fn rearrange(
+        &mut self,
+        policy: Policy,
+        slots: &[Option<Core>],
+    ) -> Result<(), ConfigError> {
+        match &mut self.shared {
+            Some(shared) => shared.rearrange(&policy, slots)?,
+            None => self.scheduler.rearrange(aging_behind(self.link, policy), slots)?,
+        }
         self.cores.resize_with(slots.len(), ModelCore::default);
         self.finishes.resize(slots.len(), IDLE);
         for (model, core) in self.cores.iter_mut().zip(slots) {
             model.kind = core.map_or(model.kind, |core| core.kind);
         }
+        Ok(())
     }
 
     /// When all that is committed to `core` will have finished.
@@ -169,17 +204,22 @@ impl<'a, S: Sink> Simulator<'a, S> {
         last.map_or(self.now, |last| last.finish)
     }
 
-    pub(crate) fn waiting(&self) -> usize {
-        self.scheduler.waiting()
+    /// How many requests of one cipher wait for a core.
+    pub(crate) fn waiting(&self, class: usize) -> usize {
+        self.shared.as_ref().map_or(self.scheduler.waiting(), |shared| shared.waiting(class))
     }
 
-    /// Whether every request so far has finished.
-    pub(crate) fn is_empty(&self) -> bool {
-        self.waiting() == 0 && self.next.0 == IDLE
+    /// Whether any core has a request.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.next.0 != IDLE
+    }
+
+    fn is_general(&self) -> bool {
+        self.link.is_some() || self.shared.is_some()
     }
 
     fn catch_up(&mut self, time: Picos) {
-        if self.link.is_some() {
+        if self.is_general() {
             self.advance_to::<true>(time)
         } else {
             self.advance_to::<false>(time)
@@ -193,24 +233,24 @@ impl<'a, S: Sink> Simulator<'a, S> {
     /// Runs up to and through the finishes at `time`. The cores choose only when time moves on
     /// again, so that they see every arrival of that instant.
     #[inline(always)]
-    fn advance_to<const LINKED: bool>(&mut self, time: Picos) {
+    fn advance_to<const GENERAL: bool>(&mut self, time: Picos) {
         while self.now < time {
-            self.dispatch::<LINKED>();
+            self.dispatch::<GENERAL>();
             self.now = self.next.0.min(time);
             while self.next.0 == self.now {
-                self.finish_next();
+                self.finish_next::<GENERAL>();
             }
         }
     }
 
     #[inline(always)]
-    fn dispatch<const LINKED: bool>(&mut self) {
-        self.scheduler.dispatch(
-            self.now,
+    fn dispatch<const GENERAL: bool>(&mut self) {
+        let now = self.now;
+        let mut start = {
             #[inline(always)]
-            |Dispatch { core, job, .. }| {
+            |core: usize, job: Job| {
                 let (mut on_card, mut outbound) = (self.now, Picos(0));
-                if LINKED && let Some(link) = self.link {
+                if GENERAL && let Some(link) = self.link {
                     outbound = link.outbound;
                     if !link.schedules {
                         on_card = cross(link, &mut self.link_free_at, self.now, job.size);
@@ -219,7 +259,7 @@ impl<'a, S: Sink> Simulator<'a, S> {
                 let model = &mut self.cores[core];
                 let start = model.free_at.max(on_card);
                 model.free_at = after(start, self.service[model.kind].time(job.size));
-                if LINKED
+                if GENERAL
                     && let Some(link) = self.link
                     && let Some(lead) = link.lead.filter(|_| link.schedules)
                 {
@@ -233,19 +273,30 @@ impl<'a, S: Sink> Simulator<'a, S> {
                 model.committed.push_back(Served { job, core, start, finish });
                 self.finishes[core] = self.finishes[core].min(finish);
                 self.next = earlier(self.next, (finish, core));
-            },
-        );
+            }
+        };
+        match &mut self.shared {
+            Some(shared) if GENERAL => shared.dispatch(now, &mut start),
+            _ => self.scheduler.dispatch(
+                now,
+                #[inline(always)]
+                |Dispatch { core, job, .. }| start(core, job),
+            ),
+        }
     }
 
     #[inline(always)]
-    fn finish_next(&mut self) {
+    fn finish_next<const GENERAL: bool>(&mut self) {
         let core = self.next.1;
         let committed = &mut self.cores[core].committed;
         let served = committed.pop_front().expect("a core with a finish time is busy");
         self.events.finishes.push(Served { finish: served.finish + self.unseen, ..served });
         self.finishes[core] = committed.front().map_or(IDLE, |next| next.finish);
         self.next = self.finishes.iter().copied().zip(0..).fold((IDLE, 0), earlier);
-        self.scheduler.finish(core);
+        match &mut self.shared {
+            Some(shared) if GENERAL => shared.finish(core, served.job.flow),
+            _ => self.scheduler.finish(core),
+        }
         if self.events.finishes.len() == BATCH {
             self.flush();
         }

@@ -2,7 +2,8 @@
 //!
 //! The [`Scheduler`] has no clock, thread or I/O. It is told what arrived and which core finished,
 //! and answers which request to start where, so the same code runs in virtual and in real time.
-//! A [`ReorderBuffer`] puts finished requests back in the order of their flow.
+//! A [`ReorderBuffer`] puts finished requests back in the order of their flow. A [`Gate`]
+//! shares the cores among tenants, and an [`Arrangement`] divides them among ciphers.
 //!
 //! ```
 //! use flexmesh_scheduler::{Core, Policy, Scheduler};
@@ -20,8 +21,10 @@
 //! ```
 
 mod backlog;
+mod classes;
 mod core_mask;
 mod fifo;
+mod gate;
 mod job;
 mod policy;
 mod queue;
@@ -30,6 +33,8 @@ mod scheduler;
 mod tournament;
 mod window;
 
+pub use classes::{Arrangement, by_class};
+pub use gate::{Allowance, Claim, Gate};
 pub use job::Job;
 pub use policy::{ConfigError, Eligibility, Policy, PolicyName, Rank};
 pub use reorder::ReorderBuffer;

@@ -1,6 +1,8 @@
 use flexmesh_types::{Bytes, FlowId, Picos};
 
-use crate::{ConfigError, Job, Policy, backlog::Backlog, core_mask::CoreMask, job::Entry};
+use crate::{
+    ConfigError, Job, Policy, backlog::Backlog, classes::kinds_in, core_mask::CoreMask, job::Entry,
+};
 
 /// A core as the scheduler sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,14 +61,12 @@ impl<T> Scheduler<T> {
         Self::over(policy, &listed(cores)?)
     }
 
-    fn over(policy: Policy, slots: &[Option<Core>]) -> Result<Self, ConfigError> {
+    pub(crate) fn over(policy: Policy, slots: &[Option<Core>]) -> Result<Self, ConfigError> {
         let cores = || slots.iter().flatten();
         if cores().any(|core| core.depth == 0) {
             return Err(ConfigError::Depth);
         }
-        let mut kinds: Vec<_> = cores().map(|core| core.kind).collect();
-        kinds.sort_unstable();
-        kinds.dedup();
+        let kinds = kinds_in(slots);
         // With no core in service, requests wait as if for one.
         let (core_count, tiers) = (cores().count().max(1), kinds.len().max(1));
         policy.check(tiers)?;
@@ -156,7 +156,7 @@ impl<T> Scheduler<T> {
 
     /// How many requests are committed to `core`.
     pub fn committed(&self, core: usize) -> usize {
-        self.cores[core].committed
+        self.cores.get(core).map_or(0, |core| core.committed)
     }
 
     #[inline(never)]
@@ -211,6 +211,13 @@ impl<T> Scheduler<T> {
         self.with_room.set(core, state.committed < state.depth);
         self.waiting -= 1;
         start(Dispatch { core, job: entry.job, payload: entry.payload });
+    }
+}
+
+/// A scheduler with no core in service, to be [rearranged](Scheduler::rearrange).
+impl<T> Default for Scheduler<T> {
+    fn default() -> Self {
+        Self::over(Policy::Fifo, &[]).expect("fifo suits any cores")
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, path::PathBuf};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use flexmesh_device::{
     CoreIdentity, CoreSize, Link,
     interface::{CoreCipher, limit},
@@ -20,10 +20,10 @@ const STRIDE: u32 = 288;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The size of the core in each slot
+    /// The size of the core in each slot, after its cipher if that is another, as in M,L,zuc:L
     #[arg(long, value_name = "SIZE,...", value_delimiter = ',', default_value = "M,L")]
-    cores: Vec<CoreSize>,
-    /// The cores' cipher
+    cores: Vec<String>,
+    /// The cipher of the cores that name none
     #[arg(long, default_value = "rocca-s")]
     cipher: CoreCipher,
     /// The frequency of `clk`, by which the driver turns times into cycles
@@ -38,21 +38,29 @@ pub struct Args {
 }
 
 pub fn write(shell: &Shell, args: &Args) -> anyhow::Result<()> {
-    let cores: Vec<_> =
-        args.cores.iter().map(|&size| CoreIdentity { cipher: args.cipher, size }).collect();
+    let core = |name: &String| {
+        let (cipher, size) = name.split_once(':').map_or((None, &name[..]), |(a, b)| (Some(a), b));
+        let cipher = cipher.map_or(Ok(args.cipher), str::parse).ok();
+        let core =
+            cipher.zip(size.parse().ok()).map(|(cipher, size)| CoreIdentity { cipher, size });
+        core.filter(|core| core.cipher.sizes().contains(&core.size))
+            .with_context(|| format!("there is no core `{name}`; hls/cores.toml lists them"))
+    };
+    let cores = args.cores.iter().map(core).collect::<anyhow::Result<Vec<_>>>()?;
     Ok(shell.write_file(
         std::path::absolute(&args.output)?,
         card(shell, &cores, args.clock_mhz, !args.no_scheduler)?,
     )?)
 }
 
-/// Lints the fewest and the most slots, a number that is no power of two, and no scheduler.
+/// Lints the fewest and the most slots, a number that is no power of two, two ciphers, and no scheduler.
 pub fn lint(shell: &Shell, verilator: &std::path::Path) -> anyhow::Result<()> {
     let core = |size| CoreIdentity { cipher: CoreCipher::RoccaS, size };
     let (small, medium) = (core(CoreSize::S), core(CoreSize::M));
+    let zuc = CoreIdentity { cipher: CoreCipher::Zuc, size: CoreSize::S };
     let folder = shell.create_temp_dir()?;
     let file = folder.path().join("flexmesh_card.sv");
-    for cores in [&[small][..], &[small, small, medium], &[small; limit::SLOTS as usize]] {
+    for cores in [&[small][..], &[small, medium, zuc], &[small; limit::SLOTS as usize]] {
         shell.write_file(&file, card(shell, cores, 240, cores.len() > 1)?)?;
         cmd!(shell, "{verilator} --lint-only -Wall {file}").run()?;
     }

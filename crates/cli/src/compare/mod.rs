@@ -45,6 +45,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let profile = args.study.profile()?;
+    if profile.is_mix() {
+        return Err(wrong_usage("compare takes one cipher; plan and replay take a mix"));
+    }
     let sets = core_sets(args, &profile)?;
     if args.rank_by == Measure::Power && !profile.has_watts() {
         return Err(wrong_usage(format!("the profile {} has no watts to rank by", profile.name)));

@@ -7,10 +7,7 @@ use flexmesh_types::{Bytes, Picos, four_digits};
 use serde::Serialize;
 
 use crate::{
-    print::percent,
-    replay::{InNanos, model},
-    study::Study,
-    usage::wrong_usage,
+    print::percent, profile_args::is_same_cipher, replay::InNanos, study::Study, usage::wrong_usage,
 };
 
 const ASSUMED_COST: Picos = Picos(100_000);
@@ -53,7 +50,7 @@ impl HostArgs {
     pub fn cpu_profile(&self, card: &Profile) -> anyhow::Result<Option<Profile>> {
         let Some(path) = &self.cpu_profile else { return Ok(None) };
         let mut cpu = Profile::read(path)?;
-        if !model::is_same_cipher(&cpu.cipher, &card.cipher) {
+        if !is_same_cipher(&cpu.cipher, &card.cipher) {
             let (name, theirs, ours) = (&cpu.name, &cpu.cipher, &card.cipher);
             return Err(wrong_usage(format!(
                 "{name} describes {theirs}, but the cores run {ours}"

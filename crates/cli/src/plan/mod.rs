@@ -1,6 +1,7 @@
 //! `flexmesh plan`
 
 mod host;
+mod mix;
 mod page;
 mod paper;
 mod report;
@@ -66,6 +67,10 @@ impl Args {
             return Err(wrong_usage("only --method paper has tolerances; add it, or drop them"));
         } else if self.method == Method::Paper && self.exact {
             return Err(wrong_usage("--method paper does not search; drop --exact"));
+        } else if profile.is_mix()
+            && (self.method == Method::Paper || self.host.cpu_profile.is_some())
+        {
+            return Err(wrong_usage("--method paper and --cpu-profile take one cipher, not a mix"));
         }
         let &Self { p99, max_area, max_watts, max_cores, .. } = self;
         Ok(Goal { p99, max_area, max_watts, max_cores })
@@ -78,13 +83,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let cpu = args.host.cpu_profile(&profile)?;
     let file = args.study.start_page(args.host.cpu_profile.as_ref())?;
     let study = Study::read(&args.study, &profile)?;
-    let trace = (&study.held.requests[..], &study.held.sizes);
-    let planner = Planner::new(&profile, trace, goal, study.depth).map_err(wrong_usage)?;
-    let planner = if args.exact { planner.exact() } else { planner };
-
+    let planner = || {
+        let trace = (&study.held.requests[..], &study.held.sizes);
+        let planner = Planner::new(&profile, trace, goal, study.depth).map_err(wrong_usage)?;
+        anyhow::Ok(if args.exact { planner.exact() } else { planner })
+    };
     let choice = match args.method {
-        Method::Search => search::choose(&planner, &study, &goal)?,
-        Method::Paper => paper::choose(&planner, &study, &goal, args.tolerances.values())?,
+        Method::Search if profile.is_mix() => mix::choose(&study, goal, args.exact)?,
+        Method::Search => search::choose(&planner()?, &study, &goal)?,
+        Method::Paper => paper::choose(&planner()?, &study, &goal, args.tolerances.values())?,
     };
     let design = choice.trial.design.clone();
     let host = cpu.map(|cpu| args.host.weigh(&cpu, &study, &goal)).transpose()?;

@@ -24,7 +24,7 @@ pub fn page(plan: &Plan, study: &Study, history: &History) -> Page {
     page.tile(plan.verdict(), mix_name(&best.setup.cores));
     let policy = [best.setup.policy.clone(), best.setup.tuning()];
     page.tile("Policy", policy.iter().filter(|part| !part.is_empty()).join(", "));
-    page.tile("In-order p99", best.in_order_latency_ns.0.p99);
+    page.tile("In-order p99", best.worst_p99);
     if let Some(watts) = best.watts_text() {
         page.tile("Power", watts);
     }
@@ -39,9 +39,7 @@ pub fn page(plan: &Plan, study: &Study, history: &History) -> Page {
 }
 
 fn front(plan: &Plan) -> Chart {
-    let point = |run: &Report| -> Point {
-        (run.watts.unwrap_or(run.area), run.in_order_latency_ns.0.p99.0 as f64)
-    };
+    let point = |run: &Report| -> Point { (run.watts.unwrap_or(run.area), run.worst_p99.0 as f64) };
     let points = plan.pareto.iter().map(point).collect_vec();
     let target = plan.goal.p99_ns.as_ref().map(|target| target.0.0 as f64);
     let costs = points.iter().map(|point| point.0);

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path};
 
-use flexmesh_model::{Design, Goal, Trial};
+use flexmesh_model::{Design, Goal, Search, Trial};
 use flexmesh_types::{BitRate, Picos, four_digits};
 use itertools::Itertools;
 use serde::Serialize;
@@ -39,6 +39,12 @@ pub struct Effort {
     pub ruled_out: usize,
     pub screened: usize,
     pub replayed: usize,
+}
+
+impl From<&Search<'_>> for Effort {
+    fn from(&Search { mixes, ruled_out, screened, replayed, .. }: &Search) -> Self {
+        Self { mixes, ruled_out, screened, replayed }
+    }
 }
 
 #[derive(Serialize)]
@@ -115,7 +121,8 @@ impl Plan {
     pub fn goal_line(&self) -> String {
         let Limits { p99_ns, max_area, max_watts, max_cores } = &self.goal;
         let load = self.best.offered.map_or("the load".into(), |rate| rate.to_string());
-        let p99 = p99_ns.as_ref().map(|p99| format!(" with an in-order p99 of {}", p99.0));
+        let each = if self.best.ciphers.is_empty() { "" } else { " for each cipher" };
+        let p99 = p99_ns.as_ref().map(|p99| format!(" with an in-order p99 of {}{each}", p99.0));
         let limits = [
             Some(format!("{max_cores} cores")),
             max_area.map(|area| print::area(area, &self.best.setup.area_unit)),
@@ -155,7 +162,7 @@ impl Plan {
                 _ => format!(", {} of the limit", print::percent(share)),
             })
         };
-        let p99 = best.in_order_latency_ns.0.p99;
+        let p99 = best.worst_p99;
         let target = goal.p99_ns.as_ref().map(|target| target.0.seconds());
         let carried =
             if self.carries_load { "carries the load" } else { "DOES NOT CARRY THE LOAD" };
@@ -185,7 +192,7 @@ impl Plan {
                 run.setup.policy.clone(),
                 run.watts_text().unwrap_or("-".into()),
                 run.area_text(),
-                run.in_order_latency_ns.0.p99.to_string(),
+                run.worst_p99.to_string(),
                 run.capacity.map_or("-".into(), |rate| rate.to_string()),
             ]
         });
@@ -200,6 +207,7 @@ impl fmt::Display for Plan {
         let blocks = [
             Some(fields(self.heading.iter().cloned().chain(goal).chain(self.method_lines()))),
             Some(self.choice_lines()),
+            self.best.cipher_table(),
             (self.pareto.len() > 1).then(|| self.front_table()),
             self.host.as_ref().map(|host| fields(host.lines())),
         ];

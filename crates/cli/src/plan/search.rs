@@ -1,8 +1,8 @@
 //! `--method search`
 
-use flexmesh_model::{Goal, Obstacle, Planner, Search, SimulationError, Trial};
+use flexmesh_model::{CoreSet, Goal, Obstacle, Planner, SimulationError, Trial};
 
-use super::report::{Choice, Effort, Workings};
+use super::report::{Choice, Workings};
 use crate::{
     print::{area, watts},
     study::Study,
@@ -17,8 +17,8 @@ fn search<'a>(
     study: &Study,
     goal: &Goal,
 ) -> Result<Choice<'a>, SimulationError> {
-    let Search { best, mixes, ruled_out, screened, replayed } = planner.search()?;
-    let workings = Workings::Search(Effort { mixes, ruled_out, screened, replayed });
+    let search = planner.search()?;
+    let (workings, best) = (Workings::Search((&search).into()), search.best);
     let (front, headroom) = rayon::join(
         || planner.front(best.as_ref()),
         || best.as_ref().map(|it| planner.headroom(it)),
@@ -39,7 +39,13 @@ fn why_not(obstacle: Obstacle, study: &Study, goal: &Goal, past_limits: Option<T
         false => format!("{} cores", goal.max_cores),
     };
     let load = study.offered().map_or("the load".into(), |rate| rate.to_string());
-    let cause = match obstacle {
+    let remedy = |trial: Trial| format!("; {}", described(&trial.design.cores));
+    let remedy = past_limits.map_or(String::new(), remedy);
+    format!("nothing meets the goal: {}{remedy}", cause(obstacle, &cores, &load))
+}
+
+pub fn cause(obstacle: Obstacle, cores: &str, load: &str) -> String {
+    match obstacle {
         Obstacle::Limits => "not even one core is within the limits".into(),
         Obstacle::LinkCapacity => format!("the link cannot carry {load}, whatever the cores"),
         Obstacle::CoreCapacity => format!("{cores} cannot carry {load}"),
@@ -48,12 +54,10 @@ fn why_not(obstacle: Obstacle, study: &Study, goal: &Goal, past_limits: Option<T
             "the link cannot take the bursts in time, whatever the cores".into()
         }
         Obstacle::CoreBursts => format!("requests queue for too long in the bursts, on {cores}"),
-    };
-    let remedy = past_limits.map_or(String::new(), |trial| {
-        let cores = &trial.design.cores;
-        let power = cores.watts().map_or(String::new(), |power| format!(" and {}", watts(power)));
-        let area = area(cores.area(), &study.profile.area_unit);
-        format!("; {cores} would do, with {area}{power}")
-    });
-    format!("nothing meets the goal: {cause}{remedy}")
+    }
+}
+
+pub fn described(cores: &CoreSet) -> String {
+    let power = cores.watts().map_or(String::new(), |power| format!(" and {}", watts(power)));
+    format!("{cores} would do, with {}{power}", area(cores.area(), &cores.profile().area_unit))
 }

@@ -19,7 +19,7 @@ pub(super) fn measure(target: &Target) -> anyhow::Result<Measurement> {
         // On rtl, this says that there is no core.
         _ => {
             let session = target.start()?;
-            let kinds = session.cores().into_iter().dedup().collect();
+            let kinds = session.cores().into_iter().map(|core| core.kind).dedup().collect();
             session.close();
             kinds
         }

@@ -1,7 +1,8 @@
 //! `--adaptive`: its options, and what it adds to a report.
 
-use std::{fmt, num::NonZeroUsize};
+use std::{fmt, num::NonZeroUsize, slice};
 
+use flexmesh_histogram::Sizes;
 use flexmesh_model::{Adaptation, Card, Metrics, Profile, Slot, Stage};
 use flexmesh_types::{BitRate, Bytes, Picos, four_digits};
 use itertools::Itertools;
@@ -111,7 +112,12 @@ impl Adapted {
             state: slot.into(),
             core: slot.kind().map(|kind| profile.kinds[kind].name.clone()),
         };
-        let sizes = metrics.sizes.coarsened();
+        let by_class = if profile.is_mix() {
+            metrics.sizes_by_class()
+        } else {
+            slice::from_ref(&metrics.sizes)
+        };
+        let sizes = by_class.iter().map(Sizes::coarsened).collect_vec();
         let stage = |stage: &Stage| {
             let serving = stage.serving(profile);
             StageReport {

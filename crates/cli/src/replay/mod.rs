@@ -1,11 +1,12 @@
 //! `flexmesh replay`
 
 mod adaptive;
-mod cpu;
+mod groups;
 mod log;
 pub mod model;
 mod page;
 mod policy_args;
+mod real;
 mod report;
 mod table;
 
@@ -16,12 +17,15 @@ use flexmesh::Scheduling;
 use flexmesh_trace::{Progress, Source, Workload};
 
 pub use self::report::{InNanos, Origin, Report, in_gbps};
-use self::{adaptive::AdaptiveArgs, log::Log, policy_args::PolicyArgs, report::Outcome};
+use self::{
+    adaptive::AdaptiveArgs, groups::TenantArgs, log::Log, policy_args::PolicyArgs, report::Outcome,
+};
 use crate::{
     backend_args::{CardArgs, RealBackend},
     html::HtmlArgs,
     output_file::OutputFile,
     print::{self, Format},
+    profile_args::ProfileArgs,
     progress_bar,
     trace_args::TraceArgs,
     usage::{one_of, wrong_usage},
@@ -34,13 +38,9 @@ pub struct Args {
     /// What runs the requests
     #[arg(long, default_value = "model", ignore_case = true, help_heading = "Cores")]
     backend: Backend,
-    /// The cipher, such as aes-gcm [default: the profile file's, or rocca-s]
-    #[arg(long, help_heading = "Cores")]
-    cipher: Option<String>,
-    /// The model's service times, areas and watts: a name, or a TOML file [default: paper]
-    #[arg(long, value_name = "NAME|FILE", help_heading = "Cores")]
-    profile: Option<PathBuf>,
-    /// The cores, smallest kind first, such as S,S,L or cpu,cpu [default: the profile's two
+    #[command(flatten)]
+    model: ProfileArgs,
+    /// The cores, smallest kind first, such as S,S,L, cpu,cpu or nea1:S,nea2:L [default: the profile's two
     /// largest; on cpu, the sender and a worker for each other CPU, up to 4; on rtl the two largest; on vfio all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = "Cores")]
     cores: Vec<String>,
@@ -52,7 +52,7 @@ pub struct Args {
     depth: Option<NonZeroUsize>,
     #[command(flatten)]
     card: CardArgs,
-    /// Where the policy runs [default: card, unless it has no scheduler or there is a cpu core or a --depth]
+    /// Where the policy runs [default: card, unless it has no scheduler or there is a cpu core, a mix or a --depth]
     #[arg(long, value_parser = one_of::<Scheduling>(), ignore_case = true, help_heading = "Card")]
     schedule: Option<Scheduling>,
     /// With --cores cpu,M,L: requests below this size stay on the CPU [default: measured]
@@ -60,6 +60,8 @@ pub struct Args {
     crossover: Option<flexmesh::Bytes>,
     #[command(flatten)]
     adaptive: AdaptiveArgs,
+    #[command(flatten)]
+    tenants: TenantArgs,
     #[command(flatten)]
     input: TraceArgs,
     #[command(flatten)]
@@ -118,6 +120,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(advice) = table::load_advice(&report) {
         print::remark("note", advice);
     }
+    let idle = report.ciphers.iter().chain(&report.tenants).filter(|it| it.requests == 0).count();
+    if idle > 0 {
+        let note = format!("{idle} of the ciphers or tenants got no flow; --users makes more");
+        print::remark("note", note);
+    }
     ensure!(report.failed == 0, "{} requests failed or gave a wrong result", report.failed);
     printed
 }
@@ -139,15 +146,14 @@ fn replay(args: &Args, progress: &Progress) -> anyhow::Result<Report> {
     let mut workload =
         Workload::open(&source, &args.input.read_options(), &args.input.shaping(), progress)?;
     let mut inputs = args.input.sources([args.trace.clone()]);
-    inputs
-        .extend(model::profile_file(args.profile.as_deref()).map(|file| Source::Path(file.into())));
+    inputs.extend(args.model.files().cloned().map(Source::Path));
     let html = args.html.create(&inputs)?;
     let rows = args.log.as_deref().map(|path| OutputFile::create(path, &inputs)).transpose()?;
     let mut log = Log::new(rows, html.is_some())?;
 
     let outcome: Outcome = match args.backend.real() {
         None => model::replay(args, &mut workload, log.as_mut())?,
-        Some(backend) => cpu::replay(args, backend, &mut workload, log.as_mut())?,
+        Some(backend) => real::replay(args, backend, &mut workload, log.as_mut())?,
     };
     let requests = outcome.run.metrics.requests;
     if requests == 0 {

@@ -1,6 +1,6 @@
 //! Replay on modelled cores, in virtual time.
 
-use std::{path::Path, thread};
+use std::thread;
 
 use anyhow::anyhow;
 use flexmesh::Scheduling;
@@ -25,8 +25,11 @@ pub(super) fn replay(
     workload: &mut Workload,
     log: Option<&mut Log>,
 ) -> anyhow::Result<Outcome> {
-    let mut profile = load_profile(args.profile.as_deref(), args.cipher.as_deref())?;
-    if args.depth.is_some() || args.schedule == Some(Scheduling::Host) {
+    let (mut profile, tenants) = (args.model.load(&args.cores)?, args.tenants.tenants()?);
+    let is_shared = profile.is_mix() || !tenants.0.is_empty();
+    if is_shared && args.schedule == Some(Scheduling::Card) {
+        return Err(wrong_usage("the model schedules tenants and mixes on the host"));
+    } else if is_shared || args.depth.is_some() || args.schedule == Some(Scheduling::Host) {
         profile.schedule_on_host();
     } else if args.schedule.is_some() && !profile.link.as_ref().is_some_and(|link| link.schedules) {
         return Err(wrong_usage(format!(
@@ -51,17 +54,20 @@ pub(super) fn replay(
         anyhow::Ok(())
     };
     thread::scope(|scope| {
-        let sink = |slots| SinkThread::spawn(scope, Recorder::new(slots, log));
+        let sink =
+            |slots| SinkThread::spawn(scope, Recorder::new(slots, log).grouped(&profile, &tenants));
         let Some(settings) = args.adaptive.settings() else {
             let sink = sink(cores.iter().count());
             let mut simulator =
-                Simulator::with_sink(&cores, policy.clone(), depth, sink).map_err(wrong_usage)?;
+                Simulator::for_tenants(&cores, policy.clone(), depth, tenants, sink)
+                    .map_err(wrong_usage)?;
             feed_all(&mut |requests| simulator.feed(requests))?;
             return Ok(outcome(&cores, policy, depth, simulator.finish().map_err(advise)?));
         };
         let sink = sink(settings.check(&cores).map_err(wrong_usage)?);
-        let mut simulator = AdaptiveSimulator::new(&cores, policy.clone(), depth, settings, sink)
-            .map_err(wrong_usage)?;
+        let mut simulator =
+            AdaptiveSimulator::new(&cores, policy.clone(), depth, tenants, settings, sink)
+                .map_err(wrong_usage)?;
         feed_all(&mut |requests| simulator.feed(requests))?;
         let (metrics, stages) = simulator.finish().map_err(advise)?;
         let adapted = Adapted::new(settings, &stages, &profile, (&metrics, depth));
@@ -71,7 +77,7 @@ pub(super) fn replay(
 
 pub fn outcome(cores: &CoreSet, policy: Policy, depth: usize, metrics: Metrics) -> Outcome {
     let (profile, seconds) = (cores.profile(), metrics.last_finish.seconds());
-    let (capacity, bottleneck) = cores.capacity_at(depth, &metrics.sizes);
+    let (capacity, bottleneck) = cores.capacity_at(depth, metrics.sizes_by_class());
     let modelled = Modelled {
         bottleneck,
         link_utilisation: (profile.link.as_ref())
@@ -81,6 +87,7 @@ pub fn outcome(cores: &CoreSet, policy: Policy, depth: usize, metrics: Metrics) 
     let run = Run {
         profile: profile.name.clone(),
         cipher: profile.cipher.clone(),
+        ciphers: profile.ciphers().into(),
         cores: cores.iter().map(|kind| kind.name.clone()).collect(),
         area: cores.area(),
         area_unit: profile.area_unit.clone(),
@@ -111,7 +118,8 @@ fn averaged(
     let capacity = |place: &usize| adapted.stages[*place].capacity.unwrap_or_default().0;
     let strongest = (0..stages.len()).max_by(|a, b| capacity(a).total_cmp(&capacity(b)));
     if let Some(cores) = strongest.and_then(|place| stages[place].serving(profile)) {
-        (run.capacity, modelled.bottleneck) = cores.capacity_at(run.depth, &run.metrics.sizes);
+        (run.capacity, modelled.bottleneck) =
+            cores.capacity_at(run.depth, run.metrics.sizes_by_class());
     }
     outcome.adaptive = Some(adapted);
     outcome
@@ -119,31 +127,6 @@ fn averaged(
 
 pub fn provenance(profile: &str, cipher: &str) -> String {
     format!("model, profile {profile} for {cipher}: every figure is modelled")
-}
-
-/// The file that `--profile` names, unless it is built in.
-pub fn profile_file(profile: Option<&Path>) -> Option<&Path> {
-    profile.filter(|path| !path.to_str().is_some_and(Profile::is_built_in))
-}
-
-pub fn load_profile(profile: Option<&Path>, cipher: Option<&str>) -> anyhow::Result<Profile> {
-    let Some(file) = profile_file(profile) else {
-        let name = profile.and_then(Path::to_str).unwrap_or("paper");
-        return Profile::built_in(name, cipher.unwrap_or("rocca-s")).map_err(wrong_usage);
-    };
-    let profile = Profile::read(file)?;
-    match cipher {
-        Some(cipher) if !is_same_cipher(cipher, &profile.cipher) => {
-            let Profile { name, cipher: actual, .. } = profile;
-            Err(wrong_usage(format!("{name} describes {actual}, not {cipher}; drop --cipher")))
-        }
-        _ => Ok(profile),
-    }
-}
-
-/// A profile may name any cipher, and one that we know may have two names.
-pub fn is_same_cipher(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b) || a.parse::<flexmesh::Cipher>().is_ok_and(|a| b.parse() == Ok(a))
 }
 
 pub fn with_advice(error: SimulationError, source: &Source) -> anyhow::Error {

@@ -7,13 +7,15 @@ use flexmesh_trace::{Anomalies, ReadOptions, Shaping, Source};
 use flexmesh_types::{BitRate, Bytes, Picos};
 use serde::{Serialize, Serializer};
 
-use super::{Backend, adaptive::Adapted};
+use super::{Backend, adaptive::Adapted, groups::GroupReport};
 use crate::trace_args::TraceArgs;
 
 /// What a back end tells of its run.
 pub struct Run {
     pub profile: String,
     pub cipher: String,
+    /// The names of the metrics' ciphers.
+    pub ciphers: Vec<String>,
     pub cores: Vec<String>,
     pub area: f64,
     pub area_unit: String,
@@ -146,7 +148,14 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub power_efficiency: Option<f64>,
     pub per_core: Vec<CoreReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ciphers: Vec<GroupReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tenants: Vec<GroupReport>,
     pub anomalies: Anomalies,
+    /// The in-order p99 of the cipher that fares worst.
+    #[serde(skip)]
+    pub worst_p99: Picos,
     #[serde(skip)]
     pub sizes: Sizes,
     /// The last finish.
@@ -231,6 +240,9 @@ impl Report {
             watts,
             power_efficiency: watts.map(|watts| throughput.gbps() / watts),
             per_core,
+            ciphers: GroupReport::all(run.ciphers.iter(), &metrics.ciphers),
+            tenants: GroupReport::all(0..metrics.tenants.len(), &metrics.tenants),
+            worst_p99: metrics.worst_p99(),
             anomalies,
             end: metrics.last_finish,
             sizes: metrics.sizes,

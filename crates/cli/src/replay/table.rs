@@ -7,7 +7,7 @@ use flexmesh_types::{BitRate, four_digits};
 use itertools::Itertools;
 
 use super::{
-    Backend, model,
+    Backend, groups, model,
     report::{RealTime, Report, Setup},
 };
 use crate::{
@@ -20,7 +20,8 @@ impl fmt::Display for Report {
         let blocks =
             [self.setup_lines(), self.result_lines(), self.latency_table(), self.core_table()];
         let adapted = self.adaptive.as_ref().map(ToString::to_string);
-        f.write_str(&blocks.into_iter().chain(adapted).join("\n\n"))
+        let more = [self.cipher_table(), groups::table("Tenant", &self.tenants), adapted];
+        f.write_str(&blocks.into_iter().chain(more.into_iter().flatten()).join("\n\n"))
     }
 }
 
@@ -31,6 +32,10 @@ impl Report {
 
     pub fn watts_text(&self) -> Option<String> {
         self.watts.map(print::watts)
+    }
+
+    pub fn cipher_table(&self) -> Option<String> {
+        groups::table("Cipher", &self.ciphers)
     }
 
     pub(super) fn backend_line(&self) -> String {
@@ -91,6 +96,7 @@ impl Report {
         };
         let is_simulated = matches!(self.setup.backend, Backend::Rtl);
         let by_wall_clock = self.real_time.as_ref().filter(|_| !is_simulated);
+        let card = self.real_time.as_ref().and_then(|real| real.card.as_ref());
         let per_area = four_digits(self.resource_efficiency);
         let per_watt = |gbps| format!("{} per W", BitRate(gbps * 1e9));
         fields([
@@ -102,6 +108,7 @@ impl Report {
             ("Power efficiency", self.power_efficiency.map(per_watt)),
             ("Averaged over time", self.adaptive.as_ref().map(|_| self.means_line())),
             ("Sender", by_wall_clock.map(|real| self.pace_line(real))),
+            ("Key loads", card.map(|card| thousands(card.key_loads))),
             (
                 "Results",
                 self.real_time.as_ref().map(|real| {

@@ -13,6 +13,7 @@ mod plan;
 mod replay;
 #[cfg(feature = "rtl")]
 mod rtl;
+mod sharing;
 mod stats;
 mod support;
 mod vfio;

@@ -147,3 +147,18 @@ fn card_that_cannot_be_built_is_wrong_usage() {
         assert_eq!((run.status, folder.file_count()), (2, 0), "{}", run.stderr);
     }
 }
+
+#[test]
+fn one_card_serves_two_ciphers_and_the_cpu_a_third() {
+    let folder = Folder::new().with_copy("iot.csv", SAMPLE);
+    let _server = Background::server(&folder, "--cores rocca-s:L,nea3:S,nea3:L");
+    let report =
+        folder.json(&format!("replay iot.csv {CARD} --limit 600 --cipher rocca-s,nea3,nea2"));
+    assert_eq!(report["cores"], serde_json::json!(["rocca-s:L", "nea3:S", "nea3:L", "nea2:cpu"]));
+    let served = |cores: &[usize]| -> f64 {
+        cores.iter().map(|core| number(&report, &format!("per_core.{core}.requests"))).sum()
+    };
+    let asked = [0, 1, 2].map(|cipher| number(&report, &format!("ciphers.{cipher}.requests")));
+    assert_eq!([served(&[0]), served(&[1, 2]), served(&[3])], asked);
+    assert!(asked.iter().all(|&requests| requests > 50.0) && number(&report, "checked") > 100.0);
+}

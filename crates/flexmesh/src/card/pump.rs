@@ -145,10 +145,11 @@ impl Pump {
 
         let mut state = self.desk.engine.lock();
         state.cores.add_card_busy(&busy);
-        state.counted.bytes +=
-            Bytes(counters.scheduled_bytes.0.saturating_sub(before.scheduled_bytes.0));
+        // The card schedules only where there is one cipher.
+        let counted = &mut state.counted[0];
+        counted.bytes += Bytes(counters.scheduled_bytes.0.saturating_sub(before.scheduled_bytes.0));
         for (sum, (new, old)) in
-            state.counted.rank_bins.iter_mut().zip(counters.rank_bins.iter().zip(before.rank_bins))
+            counted.rank_bins.iter_mut().zip(counters.rank_bins.iter().zip(before.rank_bins))
         {
             *sum += u64::from(new.wrapping_sub(old));
         }

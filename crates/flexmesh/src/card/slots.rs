@@ -1,48 +1,50 @@
-//! Which of a card's slots the runtime may use, and for what.
+//! What a card's slots hold.
 
-use flexmesh_device::{CoreIdentity, CoreSize, Driver, interface::CoreCipher};
+use flexmesh_device::{CoreIdentity, Driver};
+use itertools::Itertools;
 
 use super::CardTask;
-use crate::{CoreKind, SetupError};
+use crate::{Cipher, Core, CoreKind, SetupError, core_cipher};
 
 #[derive(Clone)]
 pub(crate) struct Slots {
-    pub cipher: CoreCipher,
     pub has_scheduler: bool,
     pub can_load_cores: bool,
     pub all: Vec<Option<CoreIdentity>>,
 }
 
 impl Slots {
-    /// Those for `cipher`, or else for that of the first core.
-    pub fn new(driver: &Driver<CardTask>, cipher: Option<CoreCipher>) -> Result<Self, SetupError> {
-        let all = driver.slots();
-        let usable =
-            all.iter().flatten().find(|core| cipher.is_none_or(|cipher| cipher == core.cipher));
-        let wanted = || cipher.map_or("core".into(), |cipher| format!("{cipher} core"));
-        let cipher = usable.ok_or_else(|| lacks(wanted(), all))?.cipher;
+    pub fn new(driver: &Driver<CardTask>) -> Self {
         let (has_scheduler, can_load_cores) =
             (driver.has_scheduler(), driver.bus().can_load_cores());
-        Ok(Self { cipher, has_scheduler, can_load_cores, all: all.into() })
+        Self { has_scheduler, can_load_cores, all: driver.slots().into() }
     }
 
-    /// The kinds of all, smallest first.
-    pub fn kinds(&self) -> Vec<CoreKind> {
-        let usable = self.all.iter().flatten().filter(|core| core.cipher == self.cipher);
-        let mut kinds: Vec<_> = usable.map(|core| core.size.into()).collect();
-        kinds.sort();
-        kinds
+    pub fn held(&self) -> impl Iterator<Item = CoreIdentity> {
+        self.all.iter().flatten().copied()
     }
 
-    /// The slot of the core of this size that has `earlier` such cores before it.
-    pub fn nth(&self, size: CoreSize, earlier: usize) -> Result<u8, SetupError> {
-        let core = CoreIdentity { cipher: self.cipher, size };
+    /// All its cores for `ciphers`, smallest first. Ciphers of the same hardware take them in turn.
+    pub fn cores_for(&self, ciphers: &[Cipher]) -> Result<Vec<Core>, SetupError> {
+        let mut cores = Vec::new();
+        for hardware in self.held().map(|core| core.cipher).unique_by(|&cipher| cipher as u8) {
+            let takers = ciphers.iter().filter(|&&cipher| core_cipher(cipher) == Some(hardware));
+            let sizes =
+                self.held().filter(|core| core.cipher == hardware).map(|core| core.size).sorted();
+            cores.extend(sizes.zip(takers.cycle()).map(|(size, &it)| CoreKind::from(size).of(it)));
+        }
+        let wanted = || format!("{} core", ciphers.iter().join(" or ")).trim().into();
+        if cores.is_empty() { Err(self.lacks(wanted())) } else { Ok(cores) }
+    }
+
+    /// The slot of the `core` that has `earlier` such cores before it.
+    pub fn nth(&self, core: CoreIdentity, earlier: usize) -> Result<u8, SetupError> {
         let mut slots = (0..).zip(&self.all).filter(|(_, held)| **held == Some(core));
         let wanted = || format!("{}{core} core", if earlier > 0 { "further " } else { "" });
-        Ok(slots.nth(earlier).ok_or_else(|| lacks(wanted(), &self.all))?.0)
+        Ok(slots.nth(earlier).ok_or_else(|| self.lacks(wanted()))?.0)
     }
-}
 
-fn lacks(wanted: String, all: &[Option<CoreIdentity>]) -> SetupError {
-    SetupError::NoSuchCore { wanted, held: all.iter().flatten().copied().collect() }
+    fn lacks(&self, wanted: String) -> SetupError {
+        SetupError::NoSuchCore { wanted, held: self.held().collect() }
+    }
 }

@@ -8,7 +8,8 @@ use flexmesh_model::{
 use flexmesh_scheduler::Policy;
 use flexmesh_types::{Nanos, Picos};
 
-use crate::{CoreKind, SetupError};
+use super::cores::Placed;
+use crate::{Core, CoreKind, SetupError};
 
 const STAGES_KEPT: usize = 100_000;
 /// The orchestrator's clock ends after 213 days, so it is set back by this much when it can be.
@@ -17,7 +18,7 @@ const DAY: Nanos = Nanos(86_400_000_000_000);
 pub(crate) struct Adapter {
     orchestrator: Orchestrator,
     /// Those of the profile, which the orchestrator knows by their places.
-    kinds: Vec<CoreKind>,
+    kinds: Vec<Placed>,
     pub policy: Policy,
     /// The runtime's time at the orchestrator's time 0.
     origin: Nanos,
@@ -25,17 +26,18 @@ pub(crate) struct Adapter {
 }
 
 impl Adapter {
+    /// `place` gives the core of a class and a kind.
     pub fn new(
         profile: &Profile,
-        cores: &[CoreKind],
+        cores: &[Core],
+        place: impl Fn(usize, CoreKind) -> Result<Placed, SetupError>,
         policy: Policy,
         settings: Adaptation,
         now: Nanos,
     ) -> Result<Self, SetupError> {
-        let unknown = |name: &str| SetupError::Profile(format!("`{name}` is no kind of core"));
         let kinds =
-            profile.kinds.iter().map(|kind| kind.name.parse().map_err(|_| unknown(&kind.name)));
-        let names: Vec<_> = cores.iter().map(CoreKind::to_string).collect();
+            profile.kinds.iter().map(|kind| place(kind.class, kind.name.parse::<Core>()?.kind));
+        let names: Vec<_> = cores.iter().map(Core::to_string).collect();
         let cores = CoreSet::new(profile, &names)
             .map_err(|error| SetupError::Profile(error.to_string()))?;
         let mut adapter = Self {
@@ -49,8 +51,8 @@ impl Adapter {
         Ok(adapter)
     }
 
-    /// The kind in each slot, and whether it takes requests.
-    pub fn slots(&self) -> impl Iterator<Item = Option<(CoreKind, bool)>> {
+    /// The core in each slot, and whether it takes requests.
+    pub fn slots(&self) -> impl Iterator<Item = Option<(Placed, bool)>> {
         let held = |slot: &Slot| Some((self.kinds[slot.kind()?], slot.serving().is_some()));
         self.orchestrator.slots().iter().map(held)
     }
@@ -64,12 +66,12 @@ impl Adapter {
     }
 
     /// Whether it can sleep until the counts change.
-    pub fn is_at_rest(&self, seen: &Observation) -> bool {
+    pub fn is_at_rest(&self, seen: &[Observation]) -> bool {
         self.orchestrator.is_at_rest(seen)
     }
 
     /// Says whether the slots or the policy have changed.
-    pub fn wake(&mut self, now: Nanos, seen: &Observation) -> bool {
+    pub fn wake(&mut self, now: Nanos, seen: &[Observation]) -> bool {
         let time = self.time(now);
         let commands = self.orchestrator.wake(time, seen);
         self.note(now, commands)

@@ -7,7 +7,7 @@ use flexmesh_types::Nanos;
 
 use super::worker::Doorbell;
 use crate::{
-    CoreKind, CoreStats, Request, SetupError,
+    Core, CoreStats, Request, SetupError,
     card::{CardEnd, Choice, Order},
 };
 
@@ -23,7 +23,18 @@ pub(crate) struct Cores {
     pub card: Option<CardEnd>,
 }
 
+/// A core, once its cipher is settled.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub class: usize,
+    /// It names its cipher only where there are several.
+    pub core: Core,
+    /// Absent for a thread.
+    pub hardware: Option<CoreIdentity>,
+}
+
 struct Place {
+    core: Placed,
     /// Its slot, while it is a core of the card.
     slot: Option<u8>,
     /// The orchestrator may have taken it out of service.
@@ -41,8 +52,9 @@ struct Worker {
 }
 
 impl Place {
-    fn new(kind: CoreKind) -> Self {
-        Self { slot: None, is_serving: false, worker: None, stats: CoreStats::new(kind) }
+    fn new(&core: &Placed) -> Self {
+        let stats = CoreStats::new(core.core.kind);
+        Self { core, slot: None, is_serving: false, worker: None, stats }
     }
 }
 
@@ -65,37 +77,36 @@ impl Worker {
 }
 
 impl Cores {
-    /// Starts the threads that `kinds` need and finds their slots, but lists nothing yet.
+    /// Starts the threads that `cores` need and finds their slots, but lists nothing yet.
     pub fn prepare(
         &mut self,
-        kinds: &[CoreKind],
+        cores: &[Placed],
         spawn: impl Fn(WorkerId) -> io::Result<Doorbell>,
     ) -> Result<Vec<Option<u8>>, SetupError> {
         if self.card.is_some() && self.spare.is_none() {
             self.spare = Some(Worker::new(spawn(None))?);
         }
-        let prepare = |(core, &kind): (usize, &CoreKind)| {
-            if core == self.places.len() {
-                self.places.push(Place::new(kind));
+        let prepare = |(number, core): (usize, &Placed)| {
+            if number == self.places.len() {
+                self.places.push(Place::new(core));
             }
-            if let Some(size) = kind.on_card() {
-                let earlier = kinds[..core].iter().filter(|&&other| other == kind).count();
-                let card = self.card.as_ref().ok_or(SetupError::NoCard(kind))?;
-                return card.slots.nth(size, earlier).map(Some);
+            if let Some((hardware, card)) = core.hardware.zip(self.card.as_ref()) {
+                let earlier = cores[..number].iter().filter(|it| it.hardware == core.hardware);
+                return card.slots.nth(hardware, earlier.count()).map(Some);
             }
-            if self.places[core].worker.is_none() {
-                self.places[core].worker = Some(Worker::new(spawn(Some(core)))?);
+            if self.places[number].worker.is_none() {
+                self.places[number].worker = Some(Worker::new(spawn(Some(number)))?);
             }
             Ok(None)
         };
-        kinds.iter().enumerate().map(prepare).collect()
+        cores.iter().enumerate().map(prepare).collect()
     }
 
-    pub fn list(&mut self, kinds: &[CoreKind], slots: Vec<Option<u8>>) {
-        for ((place, &kind), slot) in self.places.iter_mut().zip(kinds).zip(slots) {
-            (place.stats.kind, place.slot, place.is_serving) = (kind, slot, true);
+    pub fn list(&mut self, cores: &[Placed], slots: Vec<Option<u8>>) {
+        for ((place, &core), slot) in self.places.iter_mut().zip(cores).zip(slots) {
+            (place.core, place.slot, place.is_serving) = (core, slot, true);
         }
-        self.listed = kinds.len();
+        self.listed = cores.len();
     }
 
     /// How many places there can be, if the card can load cores.
@@ -104,32 +115,31 @@ impl Cores {
         Some(self.listed + slots.all.iter().filter(|core| core.is_none()).count())
     }
 
-    /// Gives a place a kind of core, which may be out of service, or none. A card loads it if need be.
-    pub fn hold(&mut self, number: usize, held: Option<(CoreKind, bool)>) {
+    /// Gives a place a core, which may be out of service, or none. A card loads it if need be.
+    pub fn hold(&mut self, number: usize, held: Option<(Placed, bool)>) {
         if number >= self.listed {
-            let (Some((kind, _)), Some(card)) = (held, &self.card) else { return };
+            let (Some((core, _)), Some(card)) = (held, &self.card) else { return };
             let is_taken =
                 |slot| self.places[..number].iter().any(|place| place.slot == Some(slot));
             let free =
                 (0..).zip(&card.slots.all).find(|&(slot, core)| core.is_none() && !is_taken(slot));
             let slot = free.map(|(slot, _)| slot);
-            self.places.resize_with(self.places.len().max(number + 1), || Place::new(kind));
+            self.places.resize_with(self.places.len().max(number + 1), || Place::new(&core));
             (self.places[number].slot, self.listed) = (slot, number + 1);
         }
         let place = &mut self.places[number];
-        (place.stats.kind, place.is_serving) = held.unwrap_or((place.stats.kind, false));
+        (place.core, place.is_serving) = held.unwrap_or((place.core, false));
         if let Some((slot, card)) = place.slot.zip(self.card.as_mut()) {
-            let size = held.and_then(|(kind, _)| kind.on_card());
-            let core = size.map(|size| CoreIdentity { cipher: card.slots.cipher, size });
+            let core = held.and_then(|(core, _)| core.hardware);
             if mem::replace(&mut card.slots.all[usize::from(slot)], core) != core {
                 card.order(Order::Load(slot, core));
             }
         }
     }
 
-    /// The kind at each place that takes requests.
-    pub fn serving(&self) -> impl Iterator<Item = Option<CoreKind>> {
-        self.places[..self.listed].iter().map(|place| place.is_serving.then_some(place.stats.kind))
+    /// The core at each place that takes requests.
+    pub fn serving(&self) -> impl Iterator<Item = Option<Placed>> {
+        self.places[..self.listed].iter().map(|place| place.is_serving.then_some(place.core))
     }
 
     pub fn serving_slots(&self) -> Vec<(u8, CoreIdentity)> {
@@ -156,12 +166,6 @@ impl Cores {
                 (None, slot.and(Some(place as u16)))
             }
         }
-    }
-
-    /// Whether the cores can serve it. Beside a card, all serve only what the card does.
-    #[inline]
-    pub fn can_serve(&self, request: &Request) -> bool {
-        self.card.as_ref().is_none_or(|card| request.suits(card.slots.cipher))
     }
 
     #[inline]
@@ -201,7 +205,10 @@ impl Cores {
     }
 
     pub fn stats(&self) -> impl Iterator<Item = CoreStats> {
-        self.places[..self.listed].iter().map(|place| place.stats)
+        self.places[..self.listed].iter().map(|place| {
+            let Core { kind, cipher } = place.core.core;
+            CoreStats { kind, cipher, ..place.stats }
+        })
     }
 
     #[inline]

@@ -2,7 +2,9 @@
 //! take one lock once a batch, tell the [`State`] what happened, and leave.
 
 mod adapter;
+mod admission;
 mod arranging;
+mod classes;
 mod cores;
 mod finished;
 mod guarded;
@@ -32,7 +34,7 @@ use tokio::sync::watch;
 pub(crate) use worker::SPIN;
 
 pub(crate) use crate::request::run_ciphers;
-use crate::{Builder, CoreKind, Error, Request, Scheduling, Service, SetupError, Stats};
+use crate::{Cipher, Core, Error, Request, Scheduling, Service, SetupError, Stats};
 
 /// Outlasts a usual turn under the lock, which is far shorter than a sleep and a wake-up.
 const LOCK_SPINS: usize = 400;
@@ -78,9 +80,9 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// An engine without cores, to be reconfigured.
-    pub fn new(settings: Settings, simulated: Option<Nanos>) -> Self {
-        let state = Mutex::new(State::new(settings));
+    /// An engine without cores, to be reconfigured. `ciphers` are those of a card.
+    pub fn new(settings: Settings, ciphers: &[Cipher], simulated: Option<Nanos>) -> Self {
+        let state = Mutex::new(State::new(settings, ciphers));
         Self {
             settings,
             started: Instant::now(),
@@ -161,14 +163,7 @@ impl Engine {
         }
     }
 
-    pub fn reconfigure(
-        self: &Arc<Self>,
-        policy: Policy,
-        cores: &[CoreKind],
-    ) -> Result<(), SetupError> {
-        if cores.len() > Builder::MAX_CORES {
-            return Err(SetupError::TooManyCores);
-        }
+    pub fn reconfigure(self: &Arc<Self>, policy: Policy, cores: &[Core]) -> Result<(), SetupError> {
         let (name, policy) = (policy.name(), guarded::against_panics(policy));
         let spawn = |core| worker::spawn(self.clone(), core);
         let mut state = self.lock();

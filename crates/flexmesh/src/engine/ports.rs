@@ -1,7 +1,6 @@
 //! The engine's end of each queue.
 
 use std::{
-    collections::VecDeque,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -20,18 +19,18 @@ pub(crate) type PortId = u32;
 pub(crate) struct Ports {
     /// A slot outlives its port until nothing refers to it, so that no result reaches a successor.
     slots: Slab<Slot>,
-    /// The ports that hold requests back, whose turn comes round.
-    turns: VecDeque<PortId>,
+    /// How many requests of closed ports wait at a gate.
+    pub abandoned: usize,
 }
 
 struct Slot {
     port: Option<Port>,
-    /// The port while open, its requests in the scheduler or on a core, and its place in `turns`.
+    /// The port while open, and its requests at a gate, in a scheduler or on a core.
     references: usize,
+    held_back: usize,
 }
 
 pub(crate) struct Port {
-    held_back: VecDeque<Request>,
     finished: Finished,
     has_finished: Arc<AtomicBool>,
     waker: Option<Waker>,
@@ -39,18 +38,14 @@ pub(crate) struct Port {
 
 impl Ports {
     pub fn open(&mut self, has_finished: Arc<AtomicBool>) -> PortId {
-        let port = Port {
-            held_back: VecDeque::new(),
-            finished: Finished::default(),
-            has_finished,
-            waker: None,
-        };
-        self.slots.insert(Slot { port: Some(port), references: 1 }) as PortId
+        let port = Port { finished: Finished::default(), has_finished, waker: None };
+        self.slots.insert(Slot { port: Some(port), references: 1, held_back: 0 }) as PortId
     }
 
-    /// Its held-back and finished requests go with it; the others are dropped when they finish.
+    /// Its finished requests go with it; the others are dropped later.
     pub fn close(&mut self, id: PortId) -> Option<Port> {
         let port = self.slots[id as usize].port.take();
+        self.abandoned += self.slots[id as usize].held_back;
         self.release(id, 1);
         port
     }
@@ -65,7 +60,7 @@ impl Ports {
         }
     }
 
-    /// Notes that a request of this port enters the scheduler.
+    /// Notes that a request of this port enters the engine.
     #[inline]
     pub fn refer_to(&mut self, id: PortId) {
         self.slots[id as usize].references += 1;
@@ -105,38 +100,25 @@ impl Ports {
         waker
     }
 
-    pub fn hold_back(&mut self, request: Request) {
-        let Slot { port, references } = &mut self.slots[request.particulars().stamp.port as usize];
-        let held_back = &mut port.as_mut().expect("its queue keeps a port open").held_back;
-        if held_back.is_empty() {
-            *references += 1;
-            self.turns.push_back(request.particulars().stamp.port);
-        }
-        held_back.push_back(request);
+    /// Notes that a request of this port waits at a gate.
+    pub fn hold_back(&mut self, id: PortId) {
+        self.slots[id as usize].held_back += 1;
     }
 
-    /// The oldest held-back request of the port whose turn it is.
-    pub fn next_held_back(&mut self) -> Option<Request> {
-        loop {
-            let id = self.turns.pop_front()?;
-            let port = self.slots[id as usize].port.as_mut();
-            let (request, has_more) = port.map_or((None, false), |port| {
-                (port.held_back.pop_front(), !port.held_back.is_empty())
-            });
-            if has_more {
-                self.turns.push_back(id);
-            } else {
-                self.release(id, 1);
-            }
-            if request.is_some() {
-                return request;
-            }
+    /// Notes that it waits no more. Says whether its port is still open; if not, it has to go.
+    pub fn let_go(&mut self, id: PortId) -> bool {
+        let slot = &mut self.slots[id as usize];
+        slot.held_back -= 1;
+        let is_open = slot.port.is_some();
+        if !is_open {
+            self.abandoned -= 1;
+            self.release(id, 1);
         }
+        is_open
     }
 
-    pub fn held_back(&self) -> usize {
-        let ports = self.turns.iter().filter_map(|&id| self.slots[id as usize].port.as_ref());
-        ports.map(|port| port.held_back.len()).sum()
+    pub fn is_open(&self, id: PortId) -> bool {
+        self.slots[id as usize].port.is_some()
     }
 
     #[inline]
@@ -149,6 +131,6 @@ impl Ports {
 
     #[cfg(test)]
     pub fn is_empty(&self) -> bool {
-        self.slots.is_empty() && self.turns.is_empty()
+        self.slots.is_empty()
     }
 }

@@ -3,16 +3,17 @@
 use std::task::Waker;
 
 use flexmesh_model::Observation;
-use flexmesh_scheduler::{Core, Dispatch, Policy, Scheduler};
+use flexmesh_scheduler::{Dispatch, Policy};
 use flexmesh_types::{Nanos, Picos};
 
 use super::{
     Settings,
     adapter::Adapter,
+    classes::Classes,
     cores::{Cores, WorkerId},
     ports::Ports,
 };
-use crate::{CoreStats, Error, Request, Scheduling, Service, Stats, request::Particulars};
+use crate::{Cipher, CoreStats, Request, Scheduling, Service, Stats};
 
 const DAY: Nanos = Nanos(86_400_000_000_000);
 
@@ -20,33 +21,34 @@ const DAY: Nanos = Nanos(86_400_000_000_000);
 #[repr(align(128))]
 pub(crate) struct State {
     pub(super) settings: Settings,
-    pub(super) scheduler: Scheduler<Request>,
+    pub(super) classes: Classes,
+    pub(super) has_tenants: bool,
     pub(super) policy: Policy,
     pub(super) scheduling: Scheduling,
     pub(super) adapter: Option<Box<Adapter>>,
-    /// What has reached a scheduler, the host's or the card's, for the orchestrator.
-    pub counted: Observation,
+    /// What has reached a scheduler, the host's or the card's, by class, for the orchestrator.
+    pub counted: Vec<Observation>,
     /// Where the scheduler's clock starts. That clock ends after 213 days, so it is set back.
     epoch: Nanos,
-    latest: Nanos,
+    pub(super) latest: Nanos,
     pub cores: Cores,
     pub ports: Ports,
-    /// Tasks in the scheduler or on a core. While it is below the capacity, none is held back.
+    /// Requests in a scheduler or on a core. While there is none, none waits at a gate.
     pub admitted: usize,
     pub(super) is_closed: bool,
     totals: Stats,
 }
 
 impl State {
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(settings: Settings, ciphers: &[Cipher]) -> Self {
         Self {
             settings,
             policy: Policy::Fifo,
             scheduling: Scheduling::Host,
             adapter: None,
-            counted: Observation::default(),
-            scheduler: Scheduler::new(Policy::Fifo, &[Core::of_kind(0)])
-                .expect("one core is valid"),
+            counted: vec![Observation::default(); ciphers.len().max(1)],
+            classes: Classes::new(ciphers),
+            has_tenants: false,
             epoch: Nanos(0),
             latest: Nanos(0),
             cores: Cores::default(),
@@ -59,22 +61,6 @@ impl State {
 
     pub fn is_idle(&self) -> bool {
         self.admitted == 0 && !self.is_closed
-    }
-
-    pub fn accept(&mut self, requests: impl Iterator<Item = Request>, now: Nanos) {
-        if self.is_closed {
-            return self.refuse(requests.collect(), now);
-        }
-        let time = self.scheduler_time(now);
-        self.adapt_without_card();
-        for request in requests {
-            if self.admitted < self.settings.capacity {
-                self.admit(request, time);
-            } else {
-                self.ports.hold_back(request);
-            }
-        }
-        self.dispatch(time);
     }
 
     /// Takes back a worker's finished `batch`, and adds to `wakers` whom to tell.
@@ -101,7 +87,12 @@ impl State {
         wakers: &mut Vec<Waker>,
     ) {
         self.admitted -= batch.len();
-        core.into_iter().for_each(|core| self.scheduler.finish_many(core, batch.len()));
+        // A core serves one class.
+        let class = &mut self.classes.all[usize::from(batch[0].particulars().class)];
+        class
+            .gate
+            .finish(batch.len(), batch.iter().map(|request| request.particulars().toll).sum());
+        core.into_iter().for_each(|core| class.scheduler.finish_many(core, batch.len()));
         if let Some(core) = service.core {
             let stats = self.cores.stats_mut(core.into());
             stats.requests += batch.len() as u64;
@@ -118,11 +109,6 @@ impl State {
     /// The second half: gives the room that has come free to those who wait.
     pub fn refill(&mut self, now: Nanos) {
         let time = self.scheduler_time(now);
-        while self.admitted < self.settings.capacity
-            && let Some(request) = self.ports.next_held_back()
-        {
-            self.admit(request, time);
-        }
         self.dispatch(time);
         self.adapt_without_card();
         self.end_drains(self.latest);
@@ -156,11 +142,11 @@ impl State {
     }
 
     pub fn stats(&self, uptime: Nanos) -> Stats {
-        let core = |(core, stats)| CoreStats { committed: self.scheduler.committed(core), ..stats };
+        let core = |(core, stats)| CoreStats { committed: self.classes.committed(core), ..stats };
         Stats {
             uptime,
-            held_back: self.ports.held_back(),
-            waiting: self.scheduler.waiting()
+            held_back: self.classes.held_back() - self.ports.abandoned,
+            waiting: self.classes.waiting()
                 + self.cores.card.as_ref().map_or(0, |card| card.unassigned),
             scheduling: self.scheduling,
             cores: self.cores.stats().enumerate().map(core).collect(),
@@ -169,54 +155,30 @@ impl State {
         }
     }
 
-    #[cold]
-    fn refuse(&mut self, mut burst: Vec<Request>, now: Nanos) {
-        for request in &mut burst {
-            request.refuse(Error::ShutDown);
-            self.ports.refer_to(request.particulars().stamp.port);
-        }
-        let service = Service { core: None, start: now, finish: now };
-        self.record(&burst, now, service);
-        // The queue's owner is here, so nobody needs waking.
-        self.ports.deliver(&mut burst, service, &mut Vec::new());
-    }
-
-    #[inline(always)]
-    fn admit(&mut self, request: Request, time: Picos) {
-        self.admitted += 1;
-        let Particulars { stamp, size, flow, .. } = *request.particulars();
-        self.ports.refer_to(stamp.port);
-        if !self.cores.can_serve(&request) {
-            self.cores.give(None, request, self.latest);
-        } else if let Some(card) = self.cores.card.as_mut().filter(|card| card.is_scheduling) {
-            card.give_unassigned(request, self.latest);
-        } else {
-            if self.adapter.is_some() {
-                self.counted.rank_bins[size.rank_bin()] += 1;
-                self.counted.bytes += size;
-            }
-            self.scheduler.arrive(time, size, flow, request);
-        }
-    }
-
     /// There is no timer: with no requests there is nothing to adapt to. A card's thread has one.
     #[inline]
-    fn adapt_without_card(&mut self) {
+    pub(super) fn adapt_without_card(&mut self) {
         if self.cores.card.is_none() {
             self.wake_adapter(self.latest);
         }
     }
 
     pub(super) fn dispatch(&mut self, time: Picos) {
-        self.scheduler.dispatch(time, |Dispatch { core, payload, .. }| {
-            self.cores.give(Some(core), payload, self.latest);
-        });
+        for class in 0..self.classes.all.len() {
+            self.admit_held(class, time);
+            self.classes.all[class].scheduler.dispatch(
+                time,
+                |Dispatch { core, payload, .. }| {
+                    self.cores.give(Some(core), payload, self.latest);
+                },
+            );
+        }
     }
 
     /// Threads read the clock before they get the lock, so `now` may be a little behind.
     pub(super) fn scheduler_time(&mut self, now: Nanos) -> Picos {
         self.latest = self.latest.max(now);
-        if self.latest - self.epoch > DAY && self.scheduler.waiting() == 0 {
+        if self.latest - self.epoch > DAY && self.classes.waiting() == 0 {
             self.epoch = self.latest;
         }
         (self.latest - self.epoch).to_picos().unwrap_or(Picos::MAX)

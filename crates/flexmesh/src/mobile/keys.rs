@@ -31,13 +31,13 @@ pub struct IntegrityKey {
 impl Runtime {
     /// Loads a key of 16 bytes for one of [`Cipher::Nea0`] to [`Cipher::Nea3`].
     pub fn ciphering_key(&self, cipher: Cipher, key: &[u8]) -> Result<CipheringKey, SetupError> {
-        let key = SharedKey::new(load_key(cipher, Purpose::Ciphering, key)?, None);
+        let key = SharedKey::new(self, load_key(cipher, Purpose::Ciphering, key)?, None);
         Ok(CipheringKey { runtime: self.clone(), key, counts: Arc::default() })
     }
 
     /// Loads a key of 16 bytes for one of [`Cipher::Nia0`] to [`Cipher::Nia3`].
     pub fn integrity_key(&self, cipher: Cipher, key: &[u8]) -> Result<IntegrityKey, SetupError> {
-        let key = SharedKey::new(load_key(cipher, Purpose::Integrity, key)?, None);
+        let key = SharedKey::new(self, load_key(cipher, Purpose::Integrity, key)?, None);
         Ok(IntegrityKey { runtime: self.clone(), key })
     }
 }

@@ -2,11 +2,14 @@
 
 mod adapting;
 mod failures;
+mod mixes;
 mod serving;
+mod tenants;
+mod traffic;
 
 use std::sync::mpsc::Sender;
 
-use flexmesh::{Backend, Builder, Channel, Cipher, Completion, CoreKind, Order, Runtime};
+use flexmesh::{Backend, Builder, Channel, Cipher, Completion, Core, Order, Runtime};
 use flexmesh_emulator::{Card, CardBus, Fault, Link};
 
 const KEY: [u8; 32] = [9; 32];
@@ -16,8 +19,7 @@ fn on_rtl() -> Builder {
 }
 
 fn with_faults(builder: Builder) -> (Runtime, Channel, Sender<Fault>) {
-    let card =
-        Card::new(&CoreKind::emulated(Cipher::RoccaS, &[]).unwrap(), Link::default()).unwrap();
+    let card = Card::new(&Core::emulated(&[], &[]).unwrap(), Link::default()).unwrap();
     let faults = card.injector();
     let runtime = builder.bus(Box::new(CardBus::new(card))).build().unwrap();
     let channel = runtime.channel(Cipher::RoccaS, &KEY).unwrap();

@@ -132,7 +132,7 @@ fn impossible_settings_are_refused() {
     assert!(matches!(cpu().cores([Large]).build(), Err(SetupError::NoCard(Large))));
     assert!(matches!(cpu().build_stepped(), Err(SetupError::NotSimulated)));
     assert!(matches!(
-        on_rtl().card_cipher(Cipher::Aegis256).build(),
+        on_rtl().card_ciphers([Cipher::Aegis256]).build(),
         Err(SetupError::NoCoreCipher(_))
     ));
     assert!(matches!(on_rtl().cores([Large; 17]).build(), Err(SetupError::Card(_))));

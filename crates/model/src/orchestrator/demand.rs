@@ -18,6 +18,15 @@ pub struct Observation {
     pub waiting: usize,
 }
 
+impl Observation {
+    /// Counts one request.
+    #[inline]
+    pub fn add(&mut self, size: Bytes) {
+        self.rank_bins[size.rank_bin()] += 1;
+        self.bytes += size;
+    }
+}
+
 pub(super) struct Demand {
     /// One size for each bin.
     pub sizes: Sizes,

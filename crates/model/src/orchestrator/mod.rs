@@ -56,7 +56,8 @@ pub enum Command {
 /// [`Self::wake_at`] or later, and [`Self::drained`] when a [`Command::Drain`] is done.
 ///
 /// It changes one slot at a time, as a device has one configuration port, and it fills empty slots
-/// before it drains any.
+/// before it drains any. Each cipher of a [mix](crate::Profile::mix) keeps at least one core. It may
+/// have more than an even share of the slots only while the others do not need theirs.
 ///
 /// ```
 /// use flexmesh_model::{Adaptation, Command, CoreSet, Observation, Orchestrator, Profile};
@@ -68,7 +69,7 @@ pub enum Command {
 ///
 /// let mut seen = Observation { bytes: Bytes(1500 * 400_000), ..Observation::default() };
 /// seen.rank_bins[Bytes(1500).rank_bin()] = 400_000;
-/// let commands = orchestrator.wake(orchestrator.wake_at(), &seen);
+/// let commands = orchestrator.wake(orchestrator.wake_at(), &[seen]);
 /// assert!(matches!(commands[..], [Command::Load { slot: 1, .. }]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -76,9 +77,10 @@ pub struct Orchestrator {
     settings: Adaptation,
     slots: Vec<Slot>,
     policy: Policy,
-    target: Target,
+    /// One for each cipher.
+    targets: Vec<Target>,
     /// The last look at the counts.
-    looked: (Picos, Observation),
+    looked: (Picos, Vec<Observation>),
     loaded_at: Option<Picos>,
 }
 
@@ -92,12 +94,18 @@ impl Orchestrator {
     ) -> Result<Self, AdaptationError> {
         let count = settings.check(cores)?;
         let serving = cores.places().iter().map(|&kind| Slot::Serving(kind));
+        let mut thresholds = policy.thresholds().unwrap_or_default().iter().copied();
+        let target = |(class, cores): (usize, CoreSet)| {
+            let own = thresholds.by_ref().take(cores.kind_count() - 1).collect();
+            Target::new(&cores, class, own, &settings)
+        };
+        let targets: Vec<_> = cores.classes().enumerate().map(target).try_collect()?;
         Ok(Self {
-            target: Target::new(cores, &settings)?,
             slots: serving.pad_using(count, |_| Slot::Empty).collect(),
             settings,
             policy,
-            looked: Default::default(),
+            looked: (Picos(0), vec![Observation::default(); targets.len()]),
+            targets,
             loaded_at: None,
         })
     }
@@ -107,15 +115,11 @@ impl Orchestrator {
         self.next_look().min(self.loaded_at.unwrap_or(Picos::MAX))
     }
 
-    /// Tells it the time, and the counts since the start.
-    pub fn wake(&mut self, now: Picos, seen: &Observation) -> Vec<Command> {
+    /// Tells it the time, and each cipher's counts since the start.
+    pub fn wake(&mut self, now: Picos, seen: &[Observation]) -> Vec<Command> {
         let mut commands = Vec::new();
         if now >= self.next_look() {
-            let (then, before) = std::mem::replace(&mut self.looked, (now, *seen));
-            if let Some(demand) = Demand::between(&before, seen, now - then, self.target.profile())
-            {
-                self.target.follow(demand);
-            }
+            self.look(now, seen);
         }
         if self.loaded_at.take_if(|at| now >= *at).is_some() {
             for (number, slot) in self.slots.iter_mut().enumerate() {
@@ -156,8 +160,28 @@ impl Orchestrator {
     }
 
     /// Whether it will do nothing more while the counts stay as `seen`, so that waking it can wait.
-    pub fn is_at_rest(&self, seen: &Observation) -> bool {
-        *seen == self.looked.1 && self.target.is_idle() && !self.is_switching()
+    pub fn is_at_rest(&self, seen: &[Observation]) -> bool {
+        seen == self.looked.1 && self.targets.iter().all(Target::is_idle) && !self.is_switching()
+    }
+
+    fn look(&mut self, now: Picos, seen: &[Observation]) {
+        let (then, before) = std::mem::replace(&mut self.looked, (now, seen.into()));
+        let (slots, even_share) = (self.slots.len(), self.slots.len() / self.targets.len());
+        for (class, (before, after)) in before.iter().zip(seen).enumerate() {
+            let others = self.wanted_slots() - self.targets[class].slots();
+            let target = &mut self.targets[class];
+            if let Some(demand) = Demand::between(before, after, now - then, target.profile()) {
+                target.follow(demand, slots.saturating_sub(others).max(even_share));
+            }
+        }
+        while self.wanted_slots() > slots {
+            let largest = self.targets.iter_mut().max_by_key(|target| target.slots());
+            largest.into_iter().for_each(Target::give_up_a_slot);
+        }
+    }
+
+    fn wanted_slots(&self) -> usize {
+        self.targets.iter().map(Target::slots).sum()
     }
 
     fn next_look(&self) -> Picos {
@@ -175,11 +199,14 @@ impl Orchestrator {
             commands.push(command);
         }
         let rearranged = commands.iter().any(|command| !matches!(command, Command::Load { .. }));
-        let serving = self.slots.iter().filter_map(|slot| slot.serving()).collect();
-        let present = self.policy.thresholds();
-        let retuned = present.and_then(|present| self.target.retune(serving, present, rearranged));
-        if rearranged || retuned.is_some() {
-            self.policy = self.policy.clone().with_thresholds(retuned.unwrap_or_default());
+        let serving = self.slots.iter().filter_map(|slot| slot.serving()).collect_vec();
+        let mut retuned = false;
+        for target in self.targets.iter_mut().filter(|_| self.policy.thresholds().is_some()) {
+            retuned |= target.retune(&serving, rearranged);
+        }
+        if rearranged || retuned {
+            let thresholds = self.targets.iter().flat_map(|target| &target.thresholds).copied();
+            self.policy = self.policy.clone().with_thresholds(thresholds.collect());
             commands.push(Command::SetPolicy(self.policy.clone()));
         }
         commands
@@ -187,7 +214,8 @@ impl Orchestrator {
 
     /// Moves one slot towards the target, the largest missing kind first.
     fn step(&mut self, now: Picos) -> Option<Command> {
-        let wanted = self.target.counts();
+        let of_kind = |kind| self.targets.iter().map(|target| target.counts()[kind]).sum();
+        let wanted: Vec<usize> = (0..self.targets[0].counts().len()).map(of_kind).collect();
         let serving = |kind| self.slots.iter().filter(|&&slot| slot == Slot::Serving(kind)).count();
         let find = |wanted: Slot| self.slots.iter().position(|&slot| slot == wanted);
         if let Some(kind) = (0..wanted.len()).rfind(|&kind| serving(kind) < wanted[kind]) {

@@ -9,7 +9,7 @@ use flexmesh_histogram::Sizes;
 use flexmesh_types::{Bytes, Picos, Request};
 use itertools::Itertools;
 
-use super::{Goal, may_be_late};
+use super::{Goal, judge::may_be_late};
 use crate::{CoreSet, Profile, balance::Work};
 
 /// Keeps the rounding of long sums on the safe side.
@@ -125,7 +125,7 @@ impl<'a> Bounds<'a> {
         let least_p99 = (slowest_first.into_iter())
             .find_map(|(latency, count)| {
                 skipped += count;
-                (skipped > may_be_late(self.sizes)).then_some(latency)
+                (skipped > may_be_late(self.sizes.requests())).then_some(latency)
             })
             .unwrap_or_default();
 
@@ -154,7 +154,7 @@ impl<'a> Bounds<'a> {
     /// The requests that are on time fit a leaky bucket which holds what the server does within the
     /// target. What spills is thus at most the weight of the late ones, even if those are the heaviest.
     fn overflows(&self, weights: &[f64], speed: f64) -> bool {
-        let mut excused = may_be_late(self.sizes);
+        let mut excused = may_be_late(self.sizes.requests());
         let heaviest_first =
             weights.iter().zip(self.sizes.iter()).sorted_by(|a, b| b.0.total_cmp(a.0));
         let excuse = |(weight, &(_, count)): (&f64, &(Bytes, u64))| {

@@ -1,16 +1,15 @@
 //! What lies around a search's answer: the trade of cost for latency, and the room to grow.
 
 use flexmesh_scheduler::Policy;
-use flexmesh_types::BitRate;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Obstacle, Planner, p99};
+use super::{Obstacle, Planner};
 use crate::{CoreSet, Design, SimulationError, Trial, balance::Work};
 
 const RUNGS: usize = 10;
 /// A dearer design has to cut the p99 to this share to count as better.
-const WORTHWHILE: f64 = 0.98;
+pub(super) const WORTHWHILE: f64 = 0.98;
 
 /// The designs that were replayed in full and that no cheaper one of them matches in p99.
 #[derive(Clone, Debug)]
@@ -57,9 +56,10 @@ impl<'a> Planner<'a> {
         let mut trials = Vec::<Trial>::new();
         let by_cost = (tried.into_iter().filter(|&(carries, _)| carries == any_carries))
             .map(|(_, trial)| trial)
-            .sorted_by(|a, b| a.design.cores.by_cost(&b.design.cores).then(p99(a).cmp(&p99(b))));
+            .sorted_by(|a, b| a.design.cores.by_cost(&b.design.cores).then(a.p99().cmp(&b.p99())));
         for trial in by_cost {
-            let beats = |cheaper| p99(&trial).seconds() < WORTHWHILE * p99(cheaper).seconds();
+            let beats =
+                |cheaper: &Trial| trial.p99().seconds() < WORTHWHILE * cheaper.p99().seconds();
             if is_best(&trial.design.cores) || trials.last().is_none_or(beats) {
                 trials.push(trial);
             }
@@ -81,22 +81,6 @@ impl<'a> Planner<'a> {
             true => Obstacle::CoreBursts,
             false => Obstacle::CoreCapacity,
         })
-    }
-
-    /// The highest rate, to 2%, to which the trace can be scaled with `best` still meeting the goal.
-    /// `None` if the trace has no rate.
-    pub fn headroom(&self, best: &Trial<'a>) -> Result<Option<BitRate>, SimulationError> {
-        let capacity = best.design.cores.capacity_at(self.depth, self.sizes).0;
-        let Some((offered, capacity)) = best.metrics.offered().zip(capacity) else {
-            return Ok(None);
-        };
-        let (mut met, mut missed) = (1.0, capacity.0 / offered.0);
-        while missed > 1.02 * met {
-            let pace = f64::sqrt(met * missed);
-            let trial = self.confirm(best.design.clone(), &self.goal, pace)?;
-            *(if trial.is_some() { &mut met } else { &mut missed }) = pace;
-        }
-        Ok(Some(BitRate(offered.0 * met)))
     }
 
     /// Up to [`RUNGS`] mixes, at even ratios of cost from the first that may carry the load to the

@@ -2,27 +2,27 @@
 
 mod bounds;
 mod front;
+mod judge;
+mod mix;
 mod paper;
 mod screen;
 
-use std::{borrow::Cow, num::NonZeroUsize};
+use std::num::NonZeroUsize;
 
 use flexmesh_histogram::{Quantile, Sizes};
 use flexmesh_scheduler::Policy;
-use flexmesh_types::{Bytes, Nanos, Picos, Request};
+use flexmesh_types::{BitRate, Bytes, Picos, Request};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use self::{bounds::Bounds, screen::Screen};
+use self::{bounds::Bounds, judge::Judge, screen::Screen};
 pub use self::{
     bounds::Obstacle,
     front::Front,
+    mix::{MixError, MixPlan},
     paper::{PaperChoice, PaperError, Tolerances},
 };
 use crate::{CoreSet, Design, Profile, SimulationError, TooManyMixes, Trial};
-
-/// A replay looks at its count of late requests this often.
-const STRIDE: usize = 2048;
 
 /// What a design must do, besides carrying the load.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ impl Goal {
     /// Whether `trial` is within the limits, meets the p99 and carries the load.
     pub fn is_met_by(&self, trial: &Trial) -> bool {
         self.affords(&trial.design.cores)
-            && self.p99.is_none_or(|target| trial.metrics.in_order_latency.p99 <= target)
+            && self.p99.is_none_or(|target| trial.p99() <= target)
             && trial.carries_load()
     }
 
@@ -82,7 +82,7 @@ pub struct Search<'a> {
     pub replayed: usize,
 }
 
-/// Plans cores for one trace. It replays on rayon's threads, and its results do not depend on them.
+/// Plans the cores of one cipher for a trace. It replays on rayon's threads, and its results do not depend on them.
 pub struct Planner<'a> {
     profile: &'a Profile,
     requests: &'a [Request],
@@ -148,6 +148,16 @@ impl<'a> Planner<'a> {
         self.bounds.rule_out(cores)
     }
 
+    /// The highest rate, to 2%, to which the trace can be scaled with `best` still meeting the goal.
+    /// `None` if the trace has no rate.
+    pub fn headroom(&self, best: &Trial) -> Result<Option<BitRate>, SimulationError> {
+        self.judge(self.goal).headroom(best)
+    }
+
+    fn judge(&self, goal: Goal) -> Judge<'a> {
+        Judge { requests: self.requests, goal }
+    }
+
     fn affordable(&self) -> Vec<&CoreSet<'a>> {
         self.mixes.iter().filter(|mix| self.goal.affords(mix)).collect()
     }
@@ -169,7 +179,7 @@ impl<'a> Planner<'a> {
                 Some((screen, stretches)) if screen.rejects(&design, stretches)? => {
                     Ok((true, None))
                 }
-                _ => Ok((false, self.confirm(design, goal, 1.0)?)),
+                _ => Ok((false, self.judge(*goal).confirm(design, 1.0)?)),
             };
             let designs = self.designs(mix).into_par_iter().with_max_len(1);
             let (screened, trials): (Vec<bool>, Vec<_>) =
@@ -179,34 +189,12 @@ impl<'a> Planner<'a> {
             } else {
                 &mut search.screened
             }) += 1;
-            search.best = trials.into_iter().flatten().min_by_key(p99);
+            search.best = trials.into_iter().flatten().min_by_key(Trial::p99);
             if search.best.is_some() {
                 break;
             }
         }
         Ok(search)
-    }
-
-    /// The replay of `design` with time running `pace` times as fast, if it meets `goal`. It stops
-    /// as soon as too many requests have been late.
-    fn confirm(
-        &self,
-        design: Design<'a>,
-        goal: &Goal,
-        pace: f64,
-    ) -> Result<Option<Trial<'a>>, SimulationError> {
-        let origin = self.requests.first().map_or(Nanos(0), |first| first.arrival);
-        let hasten = |request: &Request| Request {
-            arrival: Nanos(((request.arrival - origin).0 as f64 / pace).round() as u64),
-            ..*request
-        };
-        let strides = self.requests.chunks(STRIDE).map(|stride| match pace {
-            1.0 => Cow::Borrowed(stride),
-            _ => stride.iter().map(hasten).collect(),
-        });
-        let metrics =
-            design.replay_unless_late(strides, goal.late_after(), may_be_late(self.sizes))?;
-        Ok(metrics.map(|metrics| Trial { design, metrics }).filter(|trial| goal.is_met_by(trial)))
     }
 
     /// The threshold below which lie so many `thousandths` more of the requests.
@@ -219,13 +207,4 @@ impl<'a> Planner<'a> {
             share => self.sizes.quantile(Quantile(share as u16)).unwrap_or_default(),
         }
     }
-}
-
-fn p99(trial: &Trial) -> Picos {
-    trial.metrics.in_order_latency.p99
-}
-
-/// How many requests lie above the nearest-rank 99th percentile.
-fn may_be_late(sizes: &Sizes) -> u64 {
-    sizes.requests() / 100
 }

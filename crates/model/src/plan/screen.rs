@@ -8,7 +8,7 @@ use std::ops::Range;
 use flexmesh_types::{Bytes, Picos, Request};
 use itertools::Itertools;
 
-use super::STRIDE;
+use super::judge::STRIDE;
 use crate::{CoreSet, Design, Profile, SimulationError, service::ServiceTable};
 
 /// Bursts are found in blocks of this many requests.

@@ -40,8 +40,15 @@ fn adapt(
     let mut log = Log::new();
     let observer = |served: &Served, release| log.push((*served, release));
     let recorder = Recorder::new(settings.check(cores).unwrap(), observer);
-    let mut simulator =
-        AdaptiveSimulator::new(cores, policy.clone(), depth, settings, recorder).unwrap();
+    let mut simulator = AdaptiveSimulator::new(
+        cores,
+        policy.clone(),
+        depth,
+        Default::default(),
+        settings,
+        recorder,
+    )
+    .unwrap();
     batches.for_each(|batch| simulator.feed(batch).unwrap());
     let (metrics, stages) = simulator.finish().unwrap();
     (metrics, stages, log)

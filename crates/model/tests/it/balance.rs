@@ -51,7 +51,7 @@ fn capacity_behind_a_link_is_that_of_its_bottleneck() {
     {
         let cores = CoreSet::new(&profile, &vec!["L"; count]).unwrap();
         let (metrics, _) = simulate(&cores, &Policy::Fifo, depth, &burst);
-        let (capacity, bottleneck) = cores.capacity_at(depth, &metrics.sizes);
+        let (capacity, bottleneck) = cores.capacity_at(depth, metrics.sizes_by_class());
         let ratio = metrics.throughput().0 / capacity.unwrap().0;
         assert!((0.999..=1.000_001).contains(&ratio), "{ratio} for {expected:?}");
         assert_eq!(bottleneck, expected);

@@ -7,6 +7,7 @@ mod orchestrator;
 mod planning;
 mod profiles;
 mod properties;
+mod sharing;
 
 use flexmesh_model::{CoreSet, Metrics, Profile, Recorder, Served, Simulator};
 use flexmesh_scheduler::Policy;

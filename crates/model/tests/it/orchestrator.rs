@@ -40,7 +40,7 @@ impl Driver {
         self.seconds += 1;
         while self.orchestrator.wake_at() < Picos((self.seconds + 1) * SECOND) {
             let mut now = self.orchestrator.wake_at();
-            let mut commands = self.orchestrator.wake(now, &self.seen);
+            let mut commands = self.orchestrator.wake(now, &[self.seen]);
             while !commands.is_empty() {
                 let millis = now.0 / 1_000_000_000;
                 self.log.extend(commands.iter().map(|command| (millis, command.clone())));

@@ -13,7 +13,7 @@ use crate::{linked, paper};
 
 const MICROSECOND: u64 = 1_000_000;
 
-fn sizes_of(trace: &[Request]) -> Sizes {
+pub fn sizes_of(trace: &[Request]) -> Sizes {
     trace.iter().map(|request| (request.size, 1)).collect()
 }
 
@@ -22,7 +22,7 @@ fn planner<'a>(profile: &'a Profile, trace: (&'a [Request], &'a Sizes), goal: Go
 }
 
 /// Calm stretches and bursts, of small, full and a few huge packets.
-fn bursty(random: &mut ChaCha8Rng, requests: usize) -> Vec<Request> {
+pub fn bursty(random: &mut ChaCha8Rng, requests: usize) -> Vec<Request> {
     let (calm, small_share) = (random.random_range(800..6000), random.random_range(0.1..0.9));
     let (burst, mut arrival) = (random.random_range(1..40), Nanos(0));
     let request = |number: usize| {

@@ -10,6 +10,8 @@ use crate::session::Session;
 
 const BURST: usize = 128;
 const IN_FLIGHT_PER_CORE: usize = 512;
+/// The backlog of a tenant or a cipher has to wait in the runtime, or it would hold up the others here.
+const IN_FLIGHT_IF_SHARED: usize = 1 << 18;
 const RECORDED_AT_ONCE: usize = 2048;
 const BYTES_IN_FLIGHT: Bytes = Bytes(256 << 20);
 /// A request that is submitted this long after its time is late.
@@ -55,8 +57,10 @@ impl<'a, S: Sink> Sender<'a, S> {
         sink: &'a mut S,
     ) -> Self {
         let (runtime, stats) = (session.runtime.clone(), session.runtime.stats());
+        let usual = IN_FLIGHT_PER_CORE * stats.cores.len();
+        let in_flight = if payloads.has_tenants_or_a_mix() { IN_FLIGHT_IF_SHARED } else { usual };
         Self {
-            queue: runtime.queue(IN_FLIGHT_PER_CORE * stats.cores.len(), Order::Any),
+            queue: runtime.queue(in_flight, Order::Any),
             has_card: stats.card.is_some(),
             session,
             runtime,

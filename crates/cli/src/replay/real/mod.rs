@@ -7,14 +7,18 @@ mod sender;
 use std::thread;
 
 use anyhow::ensure;
-use flexmesh::{Card, CoreKind, Runtime, Scheduling, Stage};
+use flexmesh::{Card, Core, CoreKind, Runtime, Scheduling, Stage};
 use flexmesh_device::interface::limit;
-use flexmesh_model::{CoreSet, Metrics, Recorder, Sink, SinkThread};
+use flexmesh_model::{CoreSet, Metrics, Profile, Recorder, Sink, SinkThread};
 use flexmesh_trace::{Survey, Workload};
 use flexmesh_types::{BitRate, Bytes, Nanos, Picos};
 use itertools::Itertools;
 
-use self::{feed::Feed, payloads::Payloads, sender::Sender};
+use self::{
+    feed::Feed,
+    payloads::{Keying, Payloads},
+    sender::Sender,
+};
 use super::{
     Args,
     adaptive::Adapted,
@@ -37,23 +41,25 @@ pub fn replay(
     workload: &mut Workload,
     log: Option<&mut Log>,
 ) -> anyhow::Result<Outcome> {
-    if args.profile.is_some() {
+    if !args.model.profile.is_empty() {
         return Err(wrong_usage(format!("the {backend} back end does not use --profile; drop it")));
     }
-    let mut target = args.card.target(backend, args.cipher.as_deref(), &args.cores)?;
+    let (ciphers, tenants) = (args.model.ciphers(&args.cores), args.tenants.tenants()?);
+    let mut target = args.card.target(backend, ciphers.names(), &args.cores)?;
     let adaptation = args.adaptive.settings();
     if let Some(Card::Reconfigurable { slots, .. }) = adaptation.map(|settings| settings.card) {
         target.slots = slots;
     }
     let survey = workload.survey()?.clone();
     refuse_impossible(args, &target, &survey)?;
-    let is_mixed =
-        backend != RealBackend::Cpu && target.cores.iter().any(|kind| kind.on_card().is_none());
+    let is_mixed = target.has_cpu_core();
     let crossover = crossover(args, &target, is_mixed)?;
 
     // Without --cores the library runs as it comes, and the sender serves cheap requests itself.
-    let sender_is_core =
-        backend == RealBackend::Cpu && target.cores.is_empty() && adaptation.is_none();
+    let sender_is_core = backend == RealBackend::Cpu
+        && target.cores.is_empty()
+        && adaptation.is_none()
+        && tenants.0.is_empty();
     let mut builder = Runtime::builder().crossover(crossover.unwrap_or_default());
     if !sender_is_core {
         builder = builder.inline_limit(Picos(0));
@@ -66,16 +72,29 @@ pub fn replay(
     }
     let mut session = target.start_with(builder)?;
     let cores = session.cores();
-    let profile = session.runtime.profile(target.cipher);
-    let names = cores.iter().map(CoreKind::to_string).collect_vec();
+    if target.link.is_some() && cores.iter().any(|core| core.kind.on_card().is_none()) {
+        return Err(wrong_usage(
+            "a CPU takes no simulated time, so it cannot be a core on rtl, nor serve a cipher that \
+             has none; use `flexmesh emulate` and --backend vfio",
+        ));
+    }
+    let parts = target.ciphers().into_iter().map(|cipher| session.runtime.profile(cipher));
+    let traffic = Profile::mix(parts.zip(ciphers.weights()).collect())?;
+    // Threads serve every cipher, and the policy and the orchestrator go by the first.
+    let profile = if backend == RealBackend::Cpu {
+        session.runtime.profile(target.cipher)
+    } else {
+        traffic.clone()
+    };
+    let names = cores.iter().map(Core::to_string).collect_vec();
     let balanced = || Ok(CoreSet::new(&profile, &names)?.balanced_thresholds(&survey.sizes));
     let policy = args.policy.build(balanced)?;
     session.runtime.reconfigure(policy.clone(), &cores).map_err(wrong_usage)?;
     let schedule = session.runtime.stats().scheduling;
     let usual_depth =
-        if schedule == Scheduling::Card { 1 } else { cores[cores.len() - 1].default_depth() };
+        if schedule == Scheduling::Card { 1 } else { cores[cores.len() - 1].kind.default_depth() };
     let depth = args.depth.map_or(usual_depth, usize::from);
-    let cores = [vec![CoreKind::Cpu; sender_is_core.into()], cores].concat();
+    let cores = [vec![CoreKind::Cpu.into(); sender_is_core.into()], cores].concat();
     if survey.span > LONG && target.link.is_none() {
         let span = survey.span;
         print::remark(
@@ -84,7 +103,12 @@ pub fn replay(
         );
     }
 
-    let mut payloads = Payloads::new(&session.runtime, target.cipher, survey.sizes.requests())?;
+    let keying = Keying {
+        ciphers: target.ciphers(),
+        deal: traffic.deal().clone(),
+        tenants: tenants.clone(),
+    };
+    let mut payloads = Payloads::new(&session.runtime, keying, survey.sizes.requests())?;
     let feed = Feed::preloaded(workload)?;
     let adapt = |settings| session.runtime.adapt(settings, &profile).map_err(wrong_usage);
     let adaptation = adaptation.map(adapt).transpose()?;
@@ -93,7 +117,8 @@ pub fn replay(
         _ => cores.len(),
     };
     let (pace, mut metrics) = thread::scope(|scope| {
-        let mut sink = SinkThread::spawn(scope, Recorder::new(places, log));
+        let mut sink =
+            SinkThread::spawn(scope, Recorder::new(places, log).grouped(&traffic, &tenants));
         let pace =
             Sender::new(&mut session, sender_is_core, &mut payloads, &mut sink).send(feed)?;
         anyhow::Ok((pace, sink.into_metrics()))
@@ -126,8 +151,9 @@ pub fn replay(
         Stage::mean(&stages, metrics.last_finish, area_in).filter(|_| adaptive.is_some());
     let run = Run {
         profile: if target.link.is_some() { "simulated" } else { "measured" }.into(),
-        cipher: target.cipher.to_string(),
-        cores: cores.iter().map(CoreKind::to_string).collect(),
+        cipher: traffic.cipher.clone(),
+        ciphers: traffic.ciphers().into(),
+        cores: cores.iter().map(Core::to_string).collect(),
         area: mean_area.unwrap_or(area),
         area_unit: area_unit.into(),
         watts: None,
@@ -166,12 +192,6 @@ fn refuse_impossible(args: &Args, target: &Target, survey: &Survey) -> anyhow::R
         target.backend == RealBackend::Cpu || largest <= most,
         "{source}: a request of {largest} is over the card's limit of {most}"
     );
-    if target.link.is_some() && target.cores.iter().any(|kind| kind.on_card().is_none()) {
-        return Err(wrong_usage(
-            "a CPU takes no simulated time, so it cannot be a core on rtl; \
-             use `flexmesh emulate` and --backend vfio",
-        ));
-    }
     Ok(())
 }
 
