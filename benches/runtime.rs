@@ -7,7 +7,7 @@
 use std::{cell::RefCell, hint::black_box, thread, time::Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use flexmesh::{Buffer, Channel, Cipher, Order, Runtime};
+use flexmesh::{Buffer, Channel, Cipher, Order, Picos, Quota, Runtime};
 use flexmesh_benches::{ROCCA_CRATE, race};
 use flexmesh_types::BitRate;
 use futures_util::{StreamExt, stream};
@@ -131,5 +131,30 @@ fn runtime(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, runtime);
+/// Each request takes the next channel, so 10,000 of them do not stay in the nearer caches.
+fn many_channels(criterion: &mut Criterion) {
+    let requests = flexmesh_benches::mmtc(40, BitRate(12.07e9));
+    let mmtc: Vec<_> = requests.iter().map(|request| request.size.0 as usize).collect();
+    let to_workers = || Runtime::builder().inline_limit(Picos(0));
+    for (job, builder, cipher, sizes) in [
+        ("mmtc", Runtime::builder(), Cipher::RoccaS, &mmtc),
+        ("64", Runtime::builder(), Cipher::RoccaS, &vec![64; mmtc.len()]),
+        ("64-aes-gcm", Runtime::builder(), Cipher::Aes256Gcm, &vec![64; mmtc.len()]),
+        ("mmtc-on-workers", to_workers(), Cipher::RoccaS, &mmtc),
+    ] {
+        let (tokio, runtime) = (executor(), builder.build().unwrap());
+        let tenant = |_| runtime.tenant(Quota::default()).channel(cipher, &KEY).unwrap();
+        let channels: Vec<_> = (0..10_000).map(tenant).collect();
+        let spare = Spare(&runtime, RefCell::default());
+        let run = |channels| tokio.block_on(through_queue(&spare, channels, sizes));
+        race(
+            criterion,
+            &format!("tenants/{job}"),
+            sizes.len() as u64,
+            &mut [("one", &mut || run(&channels[..1])), ("10000", &mut || run(&channels))],
+        );
+    }
+}
+
+criterion_group!(benches, runtime, many_channels);
 criterion_main!(benches);

@@ -114,7 +114,7 @@ impl<T> Gate<T> {
     #[inline]
     pub fn finish(&mut self, count: usize, tolls: Picos) {
         self.passed -= count;
-        self.tolls = self.tolls - tolls;
+        self.tolls -= tolls;
     }
 
     /// How many requests wait.
