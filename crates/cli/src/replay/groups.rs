@@ -77,7 +77,7 @@ pub fn table(title: &str, groups: &[GroupReport]) -> Option<String> {
     let table = columns([header.map(String::from)].into_iter().chain(rows));
     match groups.len() {
         0 => None,
-        ..=ROWS_SHOWN => Some(table),
+        1..=ROWS_SHOWN => Some(table),
         all => Some(format!(
             "{table}\nand {} more, which --json lists",
             thousands((all - ROWS_SHOWN) as u64)
