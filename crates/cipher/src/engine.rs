@@ -6,6 +6,8 @@ use aead::{AeadInOut, KeyInit};
 use ring::aead::{Aad, Algorithm, LessSafeKey, Nonce, Tag, UnboundKey};
 use zeroize::Zeroize;
 
+use crate::prefetch::Extent;
+
 /// The tag was wrong, or the cipher does not take inputs of these lengths.
 pub(crate) struct Refused;
 
@@ -30,6 +32,11 @@ pub(crate) trait Engine: Any + Send + Sync {
 
     /// Compares the tag in constant time.
     fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome;
+
+    /// The memory that an operation reads.
+    fn extent(&self) -> Extent {
+        Extent::of(self)
+    }
 }
 
 /// A cipher of the `ring` crate, which keeps the whole key schedule inline and never wipes it.
@@ -64,6 +71,10 @@ impl Engine for Ring {
         let (associated, tag) = (Aad::from(associated), Tag::try_from(tag).map_err(refused)?);
         let opened = self.0[0].open_in_place_separate_tag(nonce, associated, tag, message, 0..);
         opened.map(drop).map_err(refused)
+    }
+
+    fn extent(&self) -> Extent {
+        Extent::of(&self.0[0])
     }
 }
 

@@ -4,7 +4,7 @@ use std::{any::Any, fmt};
 
 use zeroize::Zeroizing;
 
-use crate::{Cipher, MAX_KEY_LEN, engine::Engine};
+use crate::{Cipher, MAX_KEY_LEN, engine::Engine, prefetch::Extent};
 
 /// A key of the wrong length for its cipher.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,6 +29,7 @@ pub struct Key {
     padded: Box<Zeroizing<[u8; MAX_KEY_LEN]>>,
     len: u8,
     engine: Box<dyn Engine>,
+    expanded: Extent,
 }
 
 impl Key {
@@ -39,7 +40,11 @@ impl Key {
         }
         let mut padded = Box::new(Zeroizing::new([0; MAX_KEY_LEN]));
         padded[..bytes.len()].copy_from_slice(bytes);
-        Ok(Self { cipher, padded, len: bytes.len() as u8, engine: (cipher.spec().fastest)(bytes) })
+        let engine = (cipher.spec().fastest)(bytes);
+        // Bursts of Rocca-S take the key as it is.
+        let expanded =
+            if cipher == Cipher::RoccaS { Extent::of(&*padded) } else { engine.extent() };
+        Ok(Self { cipher, padded, len: bytes.len() as u8, engine, expanded })
     }
 
     /// The cipher that this key is for.
@@ -52,6 +57,12 @@ impl Key {
     #[inline]
     pub fn expose(&self) -> &[u8] {
         &self.padded[..self.len.into()]
+    }
+
+    /// Starts to bring it into the cache. Among thousands of keys, do that for a whole burst first.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.expanded.prefetch();
     }
 
     #[inline]

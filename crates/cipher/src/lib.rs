@@ -41,6 +41,7 @@ mod known_answer;
 mod lanes;
 mod mobile;
 mod operation;
+mod prefetch;
 mod rocca_s;
 mod snow_3g;
 mod snow_v;

@@ -99,6 +99,7 @@ impl Channel {
     /// [`Self::seal`] as a request for a [`Queue`](crate::Queue). It takes its sequence number now.
     #[inline(always)]
     pub fn seal_request(&self, message: Buffer, associated: &[u8]) -> Request {
+        self.key.touch();
         let sequence = self.usage.claim(message.len() + associated.len());
         let nonce = sequence.map(|sequence| self.key.counted_nonce(sequence));
         Request::new(&self.key, Direction::Seal, nonce, associated, message)

@@ -276,7 +276,13 @@ impl Request {
 
 /// What a CPU does with a batch.
 pub(crate) fn run_ciphers(batch: &mut [Request]) {
-    let has_pairs = batch.iter().any(Request::is_pair);
+    let (mut has_pairs, mut last_key) = (false, batch.first().map(|it| Arc::as_ptr(&it.key)));
+    for request in batch.iter() {
+        has_pairs |= request.is_pair();
+        if last_key.replace(Arc::as_ptr(&request.key)) != last_key {
+            request.key.key.prefetch();
+        }
+    }
     if has_pairs {
         cipher_pairs(batch, Direction::Open);
     }

@@ -19,7 +19,7 @@ use crate::{
 pub struct Runtime {
     owner: Arc<Owner>,
     /// Whose keys this handle makes.
-    pub(crate) tenant: Option<Tenant>,
+    pub(crate) tenant: Option<Arc<Tenant>>,
 }
 
 /// Workers share the engine but not this, so it goes with the last user.
@@ -60,7 +60,7 @@ impl Runtime {
     /// turns for that room. Requests of no tenant count as one of weight 1 for each queue.
     pub fn tenant(&self, quota: Quota) -> Self {
         self.engine().lock().expect_tenants();
-        Self { owner: self.owner.clone(), tenant: Some(Tenant::new(quota)) }
+        Self { owner: self.owner.clone(), tenant: Some(Tenant::new(quota).into()) }
     }
 
     /// A new channel for sealing. `key` is a uniformly random secret, not a password, of at least

@@ -1,8 +1,11 @@
 //! Keys, as the requests that use them share them.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    hint::black_box,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use flexmesh_cipher::{Key, MAX_NONCE_LEN};
@@ -15,22 +18,23 @@ pub(crate) type Nonce = [u8; MAX_NONCE_LEN];
 
 /// A key as requests share it. The alignment keeps what workers read off the cache lines of the
 /// reference count, which submitters write.
-#[repr(align(128))]
+#[repr(C, align(128))]
 pub(crate) struct SharedKey {
     pub key: Key,
     /// For a PDCP pair, the key of its NEA. `key` is then that of its NIA.
     pub ciphering: Option<Arc<SharedKey>>,
-    /// For a channel, the nonce of message 0.
-    first_nonce: Option<Nonce>,
     pub cost: Cost,
     pub break_even: Picos,
     pub flow: FlowId,
+    /// For a channel, the nonce of message 0.
+    first_nonce: Option<Nonce>,
+    /// Last, as the others fill the two cache lines that every request reads.
     pub tenant: Option<Tenant>,
 }
 
 impl SharedKey {
     pub fn new(runtime: &Runtime, key: Key, first_nonce: Option<Nonce>) -> Arc<Self> {
-        Self::with(runtime.tenant, key, None, first_nonce)
+        Self::with(runtime.tenant.as_deref().copied(), key, None, first_nonce)
     }
 
     pub fn pair(integrity: &Self, ciphering: &Arc<Self>) -> Arc<Self> {
@@ -62,6 +66,12 @@ impl SharedKey {
             flow,
             tenant,
         })
+    }
+
+    /// Reads each cache line that a request needs. An atomic update would otherwise wait for them in turn.
+    #[inline]
+    pub fn touch(self: &Arc<Self>) {
+        black_box((Arc::strong_count(self), self.cost, self.first_nonce.is_some()));
     }
 
     /// The nonce of a channel's message number `sequence`.
