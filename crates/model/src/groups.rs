@@ -5,6 +5,8 @@ use flexmesh_types::{Bytes, Picos};
 
 use crate::{Deal, Latency, Metrics, Profile, Served, Tariff, Tenants};
 
+const RECENT: usize = 4096;
+
 /// What came of the requests of one cipher or one tenant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Group {
@@ -31,8 +33,10 @@ pub(crate) struct Groups {
 #[derive(Default)]
 struct Tally {
     group: Group,
-    latency: Times,
-    in_order_latency: Times,
+    /// Both latencies of the latest requests. The histograms of thousands of tenants would be mostly
+    /// empty, and would miss the cache.
+    recent: Vec<[Picos; 2]>,
+    histograms: Option<[Times; 2]>,
 }
 
 impl Groups {
@@ -60,8 +64,10 @@ impl Groups {
             tally.group.requests += 1;
             tally.group.bytes += job.size;
             tally.group.work += self.tariffs[cipher].work(job.size).seconds();
-            tally.latency.add((served.finish - job.arrival).0);
-            tally.in_order_latency.add((release - job.arrival).0);
+            tally.recent.push([served.finish - job.arrival, release - job.arrival]);
+            if tally.recent.len() == RECENT {
+                tally.flush();
+            }
         }
     }
 
@@ -73,8 +79,17 @@ impl Groups {
 }
 
 impl Tally {
-    fn sum_up(self) -> Group {
-        let [latency, in_order_latency] = [&self.latency, &self.in_order_latency].map(Latency::of);
+    fn flush(&mut self) -> &[Times; 2] {
+        let histograms = self.histograms.get_or_insert_default();
+        for [latency, in_order] in self.recent.drain(..) {
+            histograms[0].add(latency.0);
+            histograms[1].add(in_order.0);
+        }
+        histograms
+    }
+
+    fn sum_up(mut self) -> Group {
+        let [latency, in_order_latency] = self.flush().each_ref().map(Latency::of);
         Group { latency, in_order_latency, ..self.group }
     }
 }
