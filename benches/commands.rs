@@ -1,19 +1,19 @@
 //! Whole commands beside their peers, by the wall clock. A peer that is not installed is skipped.
 //!
-//! `FLEXMESH_BENCH_CAPTURE` names a large uncompressed pcap, and `FLEXMESH_BENCH_TABLE` a large CSV.
+//! `FLEXMESH_BENCH_CAPTURE` may name a large uncompressed pcap, and `FLEXMESH_BENCH_TABLE` a large CSV.
 
 #![allow(missing_docs, reason = "criterion's macros make public items")]
 
 use std::{
-    env,
     fs::File,
     process::{Command, Stdio},
 };
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
-use flexmesh_benches::{Entrant, race, release_binary};
+use flexmesh_benches::{Entrant, inputs, race, release_binary};
 use flexmesh_trace::{Progress, Source, Workload};
 
+const FOLDER: &str = env!("CARGO_TARGET_TMPDIR");
 const CAPINFOS: (&str, &[&str]) = ("capinfos", &["capinfos", "-c", "-d", "-u", "FILE"]);
 const COUNTERS: [(&str, &[&str]); 3] = [
     ("tracestats", &["tracestats", "FILE"]),
@@ -54,28 +54,19 @@ fn compare(
     race(criterion, job, requests, &mut entrants);
 }
 
-fn input(variable: &str) -> Option<String> {
-    env::var(variable).inspect_err(|_| println!("skipped: {variable} is unset")).ok()
-}
-
 fn commands(criterion: &mut Criterion) {
     let flexmesh = release_binary("");
     let flexmesh = flexmesh.to_str().unwrap();
-    let stats = [flexmesh, "stats", "FILE"];
-    if let Some(capture) = input("FLEXMESH_BENCH_CAPTURE") {
-        let replay = [flexmesh, "replay", "FILE", "--rate", "12G"];
-        compare(criterion, "replay/pcap", &capture, &replay, &[CAPINFOS]);
-        compare(criterion, "stats/pcap", &capture, &stats, &COUNTERS);
+    let (stats, capture) = ([flexmesh, "stats", "FILE"], inputs::capture(FOLDER));
+    let replay = [flexmesh, "replay", "FILE", "--rate", "12G"];
+    compare(criterion, "replay/pcap", &capture, &replay, &[CAPINFOS]);
+    compare(criterion, "stats/pcap", &capture, &stats, &COUNTERS);
 
-        let packed = concat!(env!("CARGO_TARGET_TMPDIR"), "/capture.pcap.gz");
-        let mut gzip = Command::new("gzip");
-        gzip.args(["-4", "-c", &capture]).stdout(File::create(packed).unwrap());
-        assert!(gzip.status().unwrap().success());
-        compare(criterion, "stats/gzip", packed, &stats, &COUNTERS);
-    }
-    if let Some(table) = input("FLEXMESH_BENCH_TABLE") {
-        compare(criterion, "stats/csv", &table, &stats, &[PANDAS]);
-    }
+    let (packed, mut gzip) = (format!("{FOLDER}/capture.pcap.gz"), Command::new("gzip"));
+    gzip.args(["-4", "-c", &capture]).stdout(File::create(&packed).unwrap());
+    assert!(gzip.status().unwrap().success());
+    compare(criterion, "stats/gzip", &packed, &stats, &COUNTERS);
+    compare(criterion, "stats/csv", &inputs::table(FOLDER), &stats, &[PANDAS]);
 }
 
 /// `compare` and `plan` on a million requests, reading and shaping included.

@@ -6,11 +6,12 @@
 
 use std::{cell::RefCell, hint::black_box, thread, time::Instant};
 
-use criterion::{Criterion, criterion_group, criterion_main};
-use flexmesh::{Buffer, Channel, Cipher, Order, Picos, Quota, Runtime};
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use flexmesh::{Buffer, Channel, Cipher, Order, Picos, Purpose, Quota, Runtime};
 use flexmesh_benches::{ROCCA_CRATE, race};
 use flexmesh_types::BitRate;
 use futures_util::{StreamExt, stream};
+use strum::VariantArray;
 
 const KEY: [u8; 32] = [7; 32];
 const BURST: usize = 128;
@@ -156,5 +157,29 @@ fn many_channels(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, runtime, many_channels);
+/// Opening uses up its input, so it is timed with the sealing that restores it.
+fn round_trips(criterion: &mut Criterion) {
+    let (requests, runtime) = (flexmesh_benches::mmtc(4, BitRate(1e9)), Runtime::new().unwrap());
+    let mut queue = runtime.queue(BURST, Order::PerFlow);
+    let mut group = criterion.benchmark_group("round-trip");
+    group.throughput(Throughput::Elements(requests.len() as u64)).sample_size(10);
+    for &cipher in Cipher::VARIANTS.iter().filter(|it| it.purpose() == Purpose::Authenticated) {
+        let (channel, spare) =
+            (runtime.channel(cipher, &KEY).unwrap(), Spare(&runtime, RefCell::default()));
+        let (mut burst, mut done) = (Vec::new(), Vec::new());
+        let mut round_trip = |requests: &[flexmesh_types::Request]| {
+            let buffers = requests.iter().map(|request| spare.take(request.size.0 as usize));
+            burst.extend(buffers.map(|buffer| channel.seal_request(buffer, &[])));
+            queue.serve_blocking(&mut burst, &mut done);
+            burst.extend(done.drain(..).map(|it| channel.open_request(it.result.unwrap(), &[])));
+            queue.serve_blocking(&mut burst, &mut done);
+            spare.1.borrow_mut().extend(done.drain(..).map(|it| it.result.unwrap()));
+        };
+        group.bench_function(cipher.to_string(), |bencher| {
+            bencher.iter(|| requests.chunks(BURST).for_each(&mut round_trip));
+        });
+    }
+}
+
+criterion_group!(benches, runtime, round_trips, many_channels);
 criterion_main!(benches);

@@ -1,5 +1,6 @@
 //! What the benchmarks share.
 
+pub mod inputs;
 mod race;
 
 use std::{

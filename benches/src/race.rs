@@ -6,7 +6,7 @@ use criterion::{Criterion, SamplingMode, Throughput};
 pub type Entrant<'a> = (&'a str, &'a mut dyn FnMut());
 
 /// Benchmarks each entrant on a job of `elements`, and prints how many times as fast the first is
-/// as each of the others, by their median samples.
+/// as each of the others, by their median samples, with their times for an element.
 pub fn race(criterion: &mut Criterion, job: &str, elements: u64, entrants: &mut [Entrant]) {
     let mut group = criterion.benchmark_group(job);
     group
@@ -33,6 +33,10 @@ pub fn race(criterion: &mut Criterion, job: &str, elements: u64, entrants: &mut 
     group.finish();
     let [(ours, Some(our_time)), peers @ ..] = &medians[..] else { return };
     for (peer, time) in peers.iter().filter_map(|&(peer, time)| Some((peer, time?))) {
-        println!("ratio: {job}: {ours} is {:.2} times as fast as {peer}", time / our_time);
+        let [a, b] = [our_time, &time].map(|seconds| 1e9 * seconds / elements as f64);
+        println!(
+            "ratio: {job}: {ours} is {:.2} times as fast as {peer}, at {a:.1} and {b:.1} ns",
+            b / a
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! Developer chores, run as `cargo xtask`.
 
 mod area;
+mod bench;
 mod bitstreams;
 mod browser;
 mod datasets;
@@ -23,6 +24,8 @@ use xshell::{Shell, cmd};
 enum Chore {
     /// Check the formatting, the lints, the docs and the generated files, and run every test and example
     Test,
+    /// Race the peers that are installed, and print the ratios
+    Bench,
     /// Write the synthetic samples in datasets/
     Datasets,
     /// Compile the DSLX in hls/ to the Verilog in hls/generated/
@@ -47,6 +50,7 @@ fn main() -> anyhow::Result<()> {
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
     match Chore::parse() {
         Chore::Test => test(&shell),
+        Chore::Bench => bench::run(&shell),
         Chore::Datasets => datasets::write(&shell),
         Chore::Verilog => hls::write_verilog(&shell),
         Chore::Interface => interface::write(&shell),
