@@ -87,12 +87,12 @@ impl State {
         wakers: &mut Vec<Waker>,
     ) {
         self.admitted -= batch.len();
-        // A core serves one class.
-        let class = &mut self.classes.all[usize::from(batch[0].particulars().class)];
-        class
-            .gate
-            .finish(batch.len(), batch.iter().map(|request| request.particulars().toll).sum());
-        core.into_iter().for_each(|core| class.scheduler.finish_many(core, batch.len()));
+        // A place in the list may have passed from one class to another.
+        for alike in batch.chunk_by(|a, b| a.particulars().class == b.particulars().class) {
+            let class = &mut self.classes.all[usize::from(alike[0].particulars().class)];
+            class.gate.finish(alike.len(), alike.iter().map(|it| it.particulars().toll).sum());
+            core.into_iter().for_each(|core| class.scheduler.finish_many(core, alike.len()));
+        }
         if let Some(core) = service.core {
             let stats = self.cores.stats_mut(core.into());
             stats.requests += batch.len() as u64;

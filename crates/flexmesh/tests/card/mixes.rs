@@ -5,7 +5,7 @@ use flexmesh::{
     Cipher::*,
     Core,
     CoreKind::*,
-    Nanos, Picos, Policy, Request, Runtime, Scheduling, SetupError,
+    Nanos, Order, Picos, Policy, Request, Runtime, Scheduling, SetupError,
     mobile::{Bearer, Length, Link},
 };
 use flexmesh_emulator::CardBus;
@@ -58,6 +58,25 @@ async fn each_request_goes_to_a_core_of_its_cipher_or_else_to_the_cpu() {
     assert_eq!(all, (vec![Some(0), Some(1)], vec![Some(2)], vec![Some(3)], vec![None]));
     let refused = runtime.reconfigure(Policy::Fifo, &[Large.of(Nea2)]);
     assert!(matches!(refused, Err(SetupError::OtherCipher(Nea2))));
+}
+
+#[test]
+fn places_pass_from_one_cipher_to_another_under_load() {
+    let lists = [
+        vec![Cpu.of(Aes128Gcm), Small.of(Aes128Gcm), Cpu.of(Aegis256)],
+        vec![Small.of(Aes128Gcm), Cpu.of(Aegis256), Cpu.of(Aegis256)],
+        vec![Cpu.of(Aes128Gcm), Cpu.of(Aes128Gcm), Cpu.of(Aegis256)],
+    ];
+    let runtime = on_rtl().cores(lists[0].clone()).inline_limit(Picos(0)).build().unwrap();
+    let makers = [Aes128Gcm, Aegis256].map(|cipher| maker(&runtime, cipher, 16));
+    let (mut queue, mut done) = (runtime.queue(1 << 16, Order::Any), Vec::new());
+    for cores in lists.iter().cycle().take(300) {
+        queue.submit(&mut makers.iter().cycle().take(8).map(|make| make()).collect());
+        runtime.reconfigure(Policy::RoundRobin, cores).unwrap();
+    }
+    queue.serve_blocking(&mut Vec::new(), &mut done);
+    assert_eq!(done.iter().filter(|done| done.result.is_ok()).count(), 2400);
+    assert!(runtime.stats().cores.iter().all(|core| core.committed == 0));
 }
 
 #[test]
