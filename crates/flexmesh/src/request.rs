@@ -1,6 +1,6 @@
 use std::{fmt, sync::Arc};
 
-use flexmesh_cipher::{Direction, Key, Operation};
+use flexmesh_cipher::{Direction, Operation};
 use flexmesh_device::{Parts, interface::limit};
 use flexmesh_types::{Bytes, FlowId, Nanos, Picos};
 
@@ -50,6 +50,7 @@ pub(crate) struct Particulars {
     /// The bytes at the start of a PDCP packet that are not ciphered.
     clear_len: u32,
     opens: bool,
+    is_second_step: bool,
     refusal: Option<Error>,
     authentic: bool,
 }
@@ -165,9 +166,10 @@ impl Request {
         work <= cheap.limit.min(self.key.break_even) || size < cheap.crossover
     }
 
+    /// That of its next step.
     #[inline]
     pub(crate) fn cipher(&self) -> Cipher {
-        self.key.key.cipher()
+        self.particulars().step_key(&self.key).key.cipher()
     }
 
     pub(crate) fn tenant(&self) -> Tenant {
@@ -178,9 +180,9 @@ impl Request {
     #[inline]
     pub(crate) fn suits_a_card(&self) -> bool {
         let Particulars { size, associated_len, refusal, .. } = *self.particulars();
-        size.0 + associated_len as u64 <= limit::REQUEST_BYTES.into()
-            && refusal.is_none()
-            && !self.is_pair()
+        // A pair ciphers its tag too.
+        let len = if self.is_pair() { self.buffer.len() } else { size.0 as usize + associated_len };
+        len <= limit::REQUEST_BYTES as usize && refusal.is_none()
     }
 
     pub(crate) fn opens(&self) -> bool {
@@ -202,36 +204,29 @@ impl Request {
         refusal.or((!authentic).then_some(Error::NotAuthentic))
     }
 
-    /// What a core has to do, unless the request has been refused. For a pair, that is integrity.
+    /// Turns to the second step of a pair, if the first has just succeeded. Says whether it has.
     #[inline]
-    fn operation(&mut self) -> Option<Operation<'_>> {
-        self.buffer.slot_mut().operation(&self.key.key)
+    pub(crate) fn take_second_step(&mut self) -> bool {
+        let is_due = self.is_pair() && self.error().is_none() && !self.particulars().is_second_step;
+        if is_due {
+            (self.particulars_mut().is_second_step, self.particulars_mut().authentic) =
+                (true, false);
+        }
+        is_due
     }
 
-    /// The other half of a pair, if it goes this way.
-    fn pair_ciphering(&mut self, direction: Direction) -> Option<Operation<'_>> {
-        let key = &self.key.ciphering.as_ref()?.key;
-        let Slot { bytes, start, end, particulars } = self.buffer.slot_mut();
-        let is_due = match direction {
-            Direction::Open => particulars.opens,
-            Direction::Seal => !particulars.opens && particulars.authentic,
-        };
-        (is_due && particulars.refusal.is_none()).then(|| Operation {
-            key,
-            direction,
-            nonce: &particulars.nonce[..key.cipher().nonce_len()],
-            associated: &[],
-            message: &mut bytes[*start + particulars.clear_len as usize..*end],
-            tag: &mut [],
-            authentic: &mut particulars.authentic,
-        })
+    /// What a core has to do next, unless the request has been refused.
+    #[inline]
+    fn operation(&mut self) -> Option<Operation<'_>> {
+        self.buffer.slot_mut().operation(&self.key)
     }
 
     /// [`Self::operation`] for a card, unless no card has its cipher.
     #[inline]
     pub(crate) fn parts(&mut self) -> Option<Parts<'_, SharedKey>> {
+        let step_key = self.particulars().step_key(&self.key);
         let Operation { key, direction, nonce, associated, message, tag, .. } =
-            self.buffer.slot_mut().operation(&self.key.key)?;
+            self.buffer.slot_mut().operation(&self.key)?;
         let (cipher, opens) = (core_cipher(key.cipher())?, direction == Direction::Open);
         let purpose = key.cipher().purpose();
         // The nonce of NEA and NIA ends in what a card takes as part of the length.
@@ -241,7 +236,7 @@ impl Request {
             (&0, nonce)
         };
         let keeps_message = purpose == Purpose::Integrity;
-        let (variant, key) = (keeps_message.into(), &self.key);
+        let (variant, key) = (keeps_message.into(), step_key);
         Some(Parts {
             cipher,
             variant,
@@ -283,38 +278,47 @@ pub(crate) fn run_ciphers(batch: &mut [Request]) {
             request.key.key.prefetch();
         }
     }
-    if has_pairs {
-        cipher_pairs(batch, Direction::Open);
-    }
     match batch {
         [only] => only.operation().into_iter().for_each(Operation::run),
         _ => flexmesh_cipher::run_all(batch.iter_mut().filter_map(Request::operation)),
     }
     if has_pairs {
-        cipher_pairs(batch, Direction::Seal);
+        run_second_steps(batch);
     }
 }
 
 #[inline(never)]
-fn cipher_pairs(batch: &mut [Request], direction: Direction) {
-    flexmesh_cipher::run_all(
-        batch.iter_mut().filter_map(|request| request.pair_ciphering(direction)),
-    );
+fn run_second_steps(batch: &mut [Request]) {
+    let due = batch.iter_mut().filter_map(|it| it.take_second_step().then(|| it.operation())?);
+    flexmesh_cipher::run_all(due);
+}
+
+impl Particulars {
+    /// The key of the next step. A pair ciphers after it signs, and deciphers before it verifies.
+    #[inline]
+    fn step_key<'a>(&self, key: &'a Arc<SharedKey>) -> &'a Arc<SharedKey> {
+        key.ciphering.as_ref().filter(|_| self.opens != self.is_second_step).unwrap_or(key)
+    }
 }
 
 impl Slot {
     #[inline]
-    fn operation<'a>(&'a mut self, key: &'a Key) -> Option<Operation<'a>> {
+    fn operation<'a>(&'a mut self, own_key: &'a Arc<SharedKey>) -> Option<Operation<'a>> {
         let Self { bytes, start, end, particulars } = self;
         if particulars.refusal.is_some() {
             return None;
         }
+        let key = particulars.step_key(own_key);
         let (associated, rest) = bytes[*start..*end].split_at_mut(particulars.associated_len);
-        let (message, tag) = rest.split_at_mut(particulars.size.0 as usize);
+        let (message, tag) = if Arc::ptr_eq(key, own_key) {
+            rest.split_at_mut(particulars.size.0 as usize)
+        } else {
+            (&mut rest[particulars.clear_len as usize..], &mut [][..])
+        };
         Some(Operation {
-            key,
+            key: &key.key,
             direction: if particulars.opens { Direction::Open } else { Direction::Seal },
-            nonce: &particulars.nonce[..key.cipher().nonce_len()],
+            nonce: &particulars.nonce[..key.key.cipher().nonce_len()],
             associated,
             message,
             tag,

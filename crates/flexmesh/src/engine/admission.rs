@@ -8,22 +8,26 @@ use crate::{Error, Request, Service, request::Particulars, tenant::Tenant};
 
 impl State {
     pub fn accept(&mut self, requests: impl Iterator<Item = Request>, now: Nanos) {
-        if self.is_closed {
-            return requests.for_each(|request| self.refuse(request, Error::ShutDown, now));
-        }
         let time = self.scheduler_time(now);
         self.adapt_without_card();
         for request in requests {
-            let (class, work) = self.classes.route(&request);
-            match self.classes.all[class].gate.try_pass(work) {
-                Some(toll) => {
-                    self.ports.refer_to(request.particulars().stamp.port);
-                    self.admit(class, request, toll, time);
-                }
-                None => self.hold_back(class, request, work),
+            self.ports.refer_to(request.particulars().stamp.port);
+            if self.is_closed {
+                self.refuse(request, Error::ShutDown);
+            } else {
+                self.enter(request, time, true);
             }
         }
         self.dispatch(time);
+    }
+
+    /// Takes out the pairs of which a card has done the first step, and queues them for the second.
+    #[inline]
+    pub(super) fn send_pairs_on(&mut self, batch: &mut Vec<Request>, now: Nanos) {
+        for request in batch.extract_if(.., Request::take_second_step) {
+            let time = self.scheduler_time(now);
+            self.enter(request, time, false);
+        }
     }
 
     /// Withdraws the port's waiting requests, though only once that is worth a walk through all.
@@ -50,23 +54,30 @@ impl State {
         }
     }
 
+    #[inline(always)]
+    fn enter(&mut self, request: Request, time: Picos, is_new: bool) {
+        let (class, work) = self.classes.route(&request);
+        match self.classes.all[class].gate.try_pass(work) {
+            Some(toll) => self.admit(class, request, toll, time),
+            None => self.hold_back(class, request, work, is_new),
+        }
+    }
+
     #[inline(never)]
-    fn hold_back(&mut self, class: usize, request: Request, work: Picos) {
+    fn hold_back(&mut self, class: usize, request: Request, work: Picos, is_new: bool) {
         let (gate, Tenant { number, quota }) =
             (&mut self.classes.all[class].gate, request.tenant());
-        if quota.queue_limit < usize::MAX && gate.held_by(number) >= quota.queue_limit {
-            let submitted = request.particulars().stamp.submitted;
-            return self.refuse(request, Error::QueueFull, submitted);
+        if is_new && quota.queue_limit < usize::MAX && gate.held_by(number) >= quota.queue_limit {
+            return self.refuse(request, Error::QueueFull);
         }
-        self.ports.refer_to(request.particulars().stamp.port);
         self.ports.hold_back(request.particulars().stamp.port);
         gate.hold(Claim { tenant: number, weight: quota.weight, work }, request);
     }
 
     #[cold]
-    fn refuse(&mut self, mut request: Request, error: Error, now: Nanos) {
+    fn refuse(&mut self, mut request: Request, error: Error) {
         request.refuse(error);
-        self.ports.refer_to(request.particulars().stamp.port);
+        let now = request.particulars().stamp.submitted;
         let (mut burst, service) = (vec![request], Service { core: None, start: now, finish: now });
         self.record(&burst, now, service);
         // The queue's owner is here, so nobody needs waking.

@@ -69,7 +69,8 @@ impl Ports {
     /// Hands each request of `batch` to its port, and adds to `wakers` whom to tell once the lock
     /// is released.
     pub fn deliver(&mut self, batch: &mut Vec<Request>, service: Service, wakers: &mut Vec<Waker>) {
-        let (first, count) = (batch[0].particulars().stamp.port, batch.len());
+        let Some(first) = batch.first().map(|it| it.particulars().stamp.port) else { return };
+        let count = batch.len();
         if batch.iter().all(|request| request.particulars().stamp.port == first) {
             wakers
                 .extend(self.hand_over(first, count, |finished| finished.push_all(batch, service)));
@@ -103,6 +104,7 @@ impl Ports {
     /// Notes that a request of this port waits at a gate.
     pub fn hold_back(&mut self, id: PortId) {
         self.slots[id as usize].held_back += 1;
+        self.abandoned += usize::from(!self.is_open(id));
     }
 
     /// Notes that it waits no more. Says whether its port is still open; if not, it has to go.

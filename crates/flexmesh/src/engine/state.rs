@@ -98,6 +98,9 @@ impl State {
             stats.requests += batch.len() as u64;
             stats.bytes += batch.iter().map(|request| request.particulars().size).sum();
         }
+        if self.cores.card.is_some() {
+            self.send_pairs_on(batch, service.finish);
+        }
         for burst in batch
             .chunk_by(|a, b| a.particulars().stamp.submitted == b.particulars().stamp.submitted)
         {

@@ -7,7 +7,7 @@ use flexmesh_cipher::Direction;
 use super::{Bearer, CipheringKey, IntegrityKey, Length};
 use crate::{Buffer, Error, Request, shared_key::SharedKey};
 
-/// The two keys of a PDCP entity. Its requests run on the CPU, whatever the back end.
+/// The two keys of a PDCP entity. On a card, a request passes through a core for each.
 ///
 /// The MAC-I covers a whole packet and follows it. Then all but the header is ciphered, the MAC-I
 /// included. Only a [`Sender`](super::Sender) protects packets, so that COUNT cannot repeat.

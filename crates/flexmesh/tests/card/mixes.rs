@@ -1,12 +1,12 @@
 //! One card with the cores of several ciphers.
 
 use flexmesh::{
-    Adaptation, Card, Cipher,
+    Adaptation, Backend, Card, Cipher,
     Cipher::*,
     Core,
     CoreKind::*,
-    Nanos, Order, Picos, Policy, Request, Runtime, Scheduling, SetupError,
-    mobile::{Bearer, Length, Link},
+    Error, Nanos, Order, Picos, Policy, Request, Runtime, Scheduling, SetupError,
+    mobile::{Bearer, Length, Link, PdcpKeys},
 };
 use flexmesh_emulator::CardBus;
 
@@ -77,6 +77,49 @@ fn places_pass_from_one_cipher_to_another_under_load() {
     queue.serve_blocking(&mut Vec::new(), &mut done);
     assert_eq!(done.iter().filter(|done| done.result.is_ok()).count(), 2400);
     assert!(runtime.stats().cores.iter().all(|core| core.committed == 0));
+}
+
+#[test]
+fn pdcp_packets_pass_through_a_core_for_each_step_that_has_one() {
+    let bearer = Bearer::new(2, Link::Downlink).unwrap();
+    let serve = |runtime: &Runtime, mut burst: Vec<Request>| {
+        let mut done = Vec::new();
+        runtime.queue(burst.len(), Order::PerFlow).serve_blocking(&mut burst, &mut done);
+        Vec::from_iter(done.into_iter().map(|done| done.result.map(|packet| packet.to_vec())))
+    };
+    let packets = Vec::from_iter(mixed_sizes(60).into_iter().map(|size| message(size + 3)));
+    for (nea, nia, steps) in
+        [(Nea3, Nia2, [1, 1]), (Nea2, Nia2, [0, 2]), (Nea0, Nia3, [1, 0]), (Nea2, Nia1, [0, 1])]
+    {
+        let card = on_rtl().cores([Large.of(Nea3), Large.of(Nea2)]).build().unwrap();
+        let cpu = Runtime::builder().backend(Backend::Cpu).build().unwrap();
+        let [on_card, on_cpu] = [&card, &cpu].map(|runtime| {
+            let ciphering = runtime.ciphering_key(nea, &[1; 16]).unwrap();
+            let keys = PdcpKeys::new(&ciphering, &runtime.integrity_key(nia, &[2; 16]).unwrap());
+            let sender = keys.sender(bearer);
+            let protect = |(count, packet): (u32, &Vec<u8>)| {
+                sender.protect_request(count, runtime.buffer(packet), 3)
+            };
+            (serve(runtime, (0..).zip(&packets).map(protect).collect()), keys)
+        });
+        assert_eq!(on_card.0, on_cpu.0, "{nea} and {nia}");
+
+        let unprotect = |(count, packet): (u32, Result<Vec<u8>, Error>)| {
+            let mut packet = card.buffer(&packet.unwrap());
+            packet[3] ^= u8::from(count % 2 == 1);
+            on_card.1.unprotect_request(bearer, count, packet, 3)
+        };
+        let opened = serve(&card, (0..).zip(on_cpu.0).map(unprotect).collect());
+        let expected = (0..).zip(&packets).map(|(count, it)| {
+            if count % 2 == 1 { Err(Error::NotAuthentic) } else { Ok(it.clone()) }
+        });
+        assert!(opened.into_iter().eq(expected), "{nea} and {nia}");
+        // A thread that gets the first step does the second too.
+        let served = card.stats().cores.into_iter().map(|core| core.requests);
+        let on_both_ways = nea != Nea0 && nia != Nia1;
+        assert!(served.eq(steps.map(|steps| steps * if on_both_ways { 120 } else { 60 })));
+        assert_eq!(card.stats().finished, 120);
+    }
 }
 
 #[test]
