@@ -21,8 +21,9 @@ mod rtl {
 
     use xshell::{Shell, cmd};
 
-    const CORES: &str = "../../hls/generated";
-    const SHELL: &str = "../../hls/shell";
+    // Links to the folders of those names at the root, which `cargo package` copies in.
+    const CORES: &str = "hls/generated";
+    const SHELL: &str = "hls/shell";
     const POLICIES: &str = "flexmesh_policies.v";
     /// Empty slots cost simulation time, so a card takes the smallest shell that holds its cores.
     const SHELL_SLOTS: [u32; 3] = [2, 4, 16];

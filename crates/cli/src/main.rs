@@ -6,6 +6,7 @@ mod backend_args;
 mod cipher_list;
 mod command_line;
 mod compare;
+mod completions;
 mod decimal;
 mod doctor;
 mod emulate;
@@ -27,7 +28,7 @@ mod verify;
 
 use std::{io, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Size-aware cryptographic offload: from network traces to scheduled cipher cores.
 #[derive(Parser)]
@@ -64,6 +65,9 @@ enum Command {
     /// Say what stands between this host and a card, and how to mend it; change nothing
     #[command(after_help = "Example:\n  flexmesh doctor --device 0000:01:00.0")]
     Doctor(doctor::Args),
+    /// Print the script with which a shell completes these commands and their options
+    #[command(after_help = "Example:\n  source <(flexmesh completions bash)")]
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -77,6 +81,7 @@ fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args),
         Command::Emulate(args) => emulate::run(&args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Completions(args) => completions::run(&args, Command::command()),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

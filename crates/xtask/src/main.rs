@@ -5,19 +5,22 @@ mod bench;
 mod bitstreams;
 mod browser;
 mod datasets;
+mod docs;
+mod endurance;
 mod guest;
 mod hls;
 mod interface;
 mod manifest;
+mod package;
 mod script;
 mod self_test;
 mod tools;
 mod top;
 
-use std::path::Path;
-
 use clap::Parser;
 use xshell::{Shell, cmd};
+
+const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -43,11 +46,23 @@ enum Chore {
     },
     /// Boot Linux under QEMU, and drive the emulated card through the kernel's own VFIO
     Guest,
+    /// Run the commands that the pages and `flexmesh --help` show
+    Docs,
+    /// Check that the output of `cargo package` compiles on its own
+    Package,
+    /// Install from those packages and from a git URL, replay with each, and build an application
+    Install,
+    /// Soak the cpu back end and the emulator's vfio-user server, for ten minutes each
+    Soak(endurance::SoakArgs),
+    /// Run the tests of the driver's rings and the library's pool under Miri
+    Miri,
+    /// Try every order of the threads' steps in the library's own synchronisation
+    Loom,
 }
 
 fn main() -> anyhow::Result<()> {
     let shell = Shell::new()?;
-    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    shell.change_dir(CHECKOUT);
     match Chore::parse() {
         Chore::Test => test(&shell),
         Chore::Bench => bench::run(&shell),
@@ -57,8 +72,20 @@ fn main() -> anyhow::Result<()> {
         Chore::Top(args) => top::write(&shell, &args),
         Chore::Area => area::write(&shell),
         Chore::Bitstreams { cores } => bitstreams::write(&shell, &cores),
-        Chore::Guest => guest::build_and_prove(&shell),
+        Chore::Guest => build(&shell).and_then(|()| guest::prove(&shell)),
+        Chore::Docs => build(&shell).and_then(|()| docs::check(&shell)),
+        Chore::Package => package::check(&shell),
+        Chore::Install => package::install(&shell),
+        Chore::Soak(args) => endurance::soak(&shell, &args),
+        Chore::Miri => endurance::miri(&shell),
+        Chore::Loom => Ok(cmd!(shell, "cargo test --package flexmesh --test loom").run()?),
     }
+}
+
+/// Builds `flexmesh` with the emulator.
+fn build(shell: &Shell) -> anyhow::Result<()> {
+    shell.set_var("VERILATOR", tools::verilator(shell)?);
+    Ok(cmd!(shell, "cargo build --workspace --features rtl --bin flexmesh").run()?)
 }
 
 fn test(shell: &Shell) -> anyhow::Result<()> {
@@ -83,6 +110,8 @@ fn test(shell: &Shell) -> anyhow::Result<()> {
     cmd!(shell, "cargo doc {everything...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?;
     browser::provide(shell);
     cmd!(shell, "cargo test {everything...}").run()?;
+    docs::check(shell)?;
+    package::check(shell)?;
     guest::prove(shell)?;
     for file in shell.read_dir("crates/flexmesh/examples")? {
         let example = file.file_stem().unwrap_or_default();

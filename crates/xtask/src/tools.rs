@@ -14,6 +14,11 @@ pub fn target(shell: &Shell) -> PathBuf {
     shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+/// The binary that was built last.
+pub fn flexmesh(shell: &Shell) -> PathBuf {
+    target(shell).join("debug/flexmesh")
+}
+
 pub fn folder(shell: &Shell) -> PathBuf {
     target(shell).join("tools")
 }

@@ -3,6 +3,7 @@
 mod adaptive;
 mod bad_input;
 mod compare;
+mod completions;
 mod cpu;
 mod distributions;
 mod doctor;

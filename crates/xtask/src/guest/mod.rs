@@ -21,16 +21,10 @@ const CIPHERS: [&str; 2] = ["rocca-s", "aes-gcm"];
 const PASSED: &str = "The guest passed every check.";
 const MOST_SECONDS: &str = "600";
 
-pub fn build_and_prove(shell: &Shell) -> anyhow::Result<()> {
-    shell.set_var("VERILATOR", tools::verilator(shell)?);
-    cmd!(shell, "cargo build --package flexmesh-cli --features rtl").run()?;
-    prove(shell)
-}
-
 /// Uses the binary that was built last, which must have the emulator.
 pub fn prove(shell: &Shell) -> anyhow::Result<()> {
     let debian = debian::root(shell)?;
-    let flexmesh = tools::folder(shell).with_file_name("debug/flexmesh");
+    let flexmesh = tools::flexmesh(shell);
     let temporary = shell.create_temp_dir()?;
     let work = temporary.path();
     let initramfs = initramfs::pack(shell, &debian, &flexmesh, work)?;
