@@ -134,3 +134,65 @@ impl fmt::Debug for Buffer {
         write!(f, "Buffer({} bytes)", self.len())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+
+    use rand::{Rng, SeedableRng};
+    use rand_chacha::ChaCha8Rng;
+
+    use super::*;
+
+    /// Each owner writes only its own byte, so any other but zero is an earlier owner's.
+    fn use_and_drop(pool: &Arc<Pool>, owner: u8, random: &mut impl Rng) {
+        let (mut buffer, mut model) = (Buffer::new(pool, random.random_range(0..2000)), Vec::new());
+        for _ in 0..6 {
+            let len = random.random_range(0..200);
+            match random.random_range(0..4) {
+                0 => {
+                    buffer.extend_from_slice(&vec![owner; len]);
+                    model.resize(model.len() + len, owner);
+                }
+                1 => {
+                    buffer.prepend(&vec![owner; len]);
+                    model = [vec![owner; len], model].concat();
+                }
+                2 => {
+                    buffer.advance(len.min(model.len()));
+                    model = model.split_off(len.min(model.len()));
+                }
+                _ => {
+                    buffer.resize(len);
+                    model.truncate(len);
+                    let added = &buffer[model.len()..];
+                    assert!(added.iter().all(|&byte| byte == 0 || byte == owner));
+                    model.extend(added);
+                }
+            }
+            assert_eq!(*buffer, *model);
+        }
+    }
+
+    #[test]
+    fn recycled_buffers_act_as_vectors_and_show_nothing_of_earlier_owners() {
+        let (pool, owners) = (&Arc::<Pool>::default(), if cfg!(miri) { 12 } else { 120 });
+        thread::scope(|scope| {
+            for seed in [0, 1] {
+                let mut random = ChaCha8Rng::seed_from_u64(seed.into());
+                scope.spawn(move || {
+                    (1..owners).for_each(|owner| use_and_drop(pool, 2 * owner + seed, &mut random));
+                });
+            }
+        });
+    }
+
+    #[test]
+    fn dropped_buffer_is_reused_unless_it_is_huge() {
+        let pool = Arc::<Pool>::default();
+        let first = Buffer::new(&pool, 1000).as_ptr();
+        drop(Buffer::new(&pool, 4 << 20));
+        assert_eq!(Buffer::new(&pool, 900).as_ptr(), first);
+        assert!(pool.take(1 << 20).bytes.capacity() < 4 << 20);
+    }
+}

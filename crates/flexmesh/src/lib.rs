@@ -40,6 +40,7 @@ mod runtime;
 mod shared_key;
 mod stats;
 mod stream;
+mod sync;
 mod tenant;
 pub mod unauthenticated;
 

@@ -1,9 +1,5 @@
 use std::{
     future,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
     task::{Context, Poll, ready},
 };
 
@@ -13,6 +9,7 @@ use crate::{
     Completion, Request, Runtime,
     engine::{Finished, Inline, PortId},
     request::Stamp,
+    sync::Flag,
 };
 
 /// The order in which a [`Queue`] gives back its completions.
@@ -32,7 +29,7 @@ pub struct Queue {
     runtime: Runtime,
     port: PortId,
     /// Lets an idle `poll` stay off the runtime's lock.
-    has_finished: Arc<AtomicBool>,
+    has_finished: Flag,
     /// Finished, and taken from the port or run inline.
     finished: Finished,
     /// Run inline, and older than all other outstanding requests.
@@ -46,7 +43,7 @@ pub struct Queue {
 
 impl Queue {
     pub(crate) fn new(runtime: Runtime, capacity: usize, order: Order) -> Self {
-        let has_finished = Arc::<AtomicBool>::default();
+        let has_finished = Flag::default();
         let port = runtime.engine().lock().ports.open(has_finished.clone());
         Self {
             port,
@@ -117,7 +114,7 @@ impl Queue {
 
     /// Appends the completions that are ready to `completions`, and returns how many. It never waits.
     pub fn poll(&mut self, completions: &mut Vec<Completion>) -> usize {
-        if self.has_finished.load(Ordering::Relaxed) {
+        if self.has_finished.is_raised() {
             self.runtime.engine().lock().ports.collect(self.port, &mut self.finished, None);
         }
         let before = completions.len();

@@ -15,4 +15,6 @@ pub(crate) use slots::Slots;
 pub use stepper::Stepper;
 pub use task::core_cipher;
 pub(crate) use task::{CardTask, Choice};
-pub(crate) use thread::{Bell, spawn};
+pub(crate) use thread::spawn;
+
+pub(crate) use crate::sync::Bell;

@@ -3,12 +3,7 @@
 use std::{
     io,
     panic::{self, AssertUnwindSafe},
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicBool, Ordering::SeqCst},
-    },
-    task::Waker,
-    thread::{self, Thread},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -22,42 +17,6 @@ const TIDY_EVERY: Duration = Duration::from_millis(100);
 /// How far a simulated card runs before new requests are looked for.
 const STRIDE: Nanos = Nanos(500);
 
-/// Tells the card's thread to look at the engine. It makes a system call only if that thread sleeps.
-pub(crate) struct Bell {
-    rung: AtomicBool,
-    awaits_interrupt: AtomicBool,
-    bus: Waker,
-    thread: OnceLock<Thread>,
-}
-
-impl Bell {
-    pub fn new(bus: Waker) -> Arc<Self> {
-        Arc::new(Self {
-            rung: true.into(),
-            awaits_interrupt: false.into(),
-            bus,
-            thread: OnceLock::new(),
-        })
-    }
-
-    pub fn ring(&self) {
-        self.rung.store(true, SeqCst);
-        if self.awaits_interrupt.swap(false, SeqCst) {
-            self.bus.wake_by_ref();
-        }
-        self.thread.get().into_iter().for_each(Thread::unpark);
-    }
-
-    #[inline]
-    pub fn is_rung(&self) -> bool {
-        self.rung.load(SeqCst)
-    }
-
-    pub fn silence(&self) {
-        self.rung.store(false, SeqCst);
-    }
-}
-
 pub(crate) fn spawn(pump: Pump) -> io::Result<()> {
     let alive = pump.desk.engine.keep_alive();
     let thread = thread::Builder::new().name("flexmesh-card".into()).spawn(move || {
@@ -69,9 +28,7 @@ pub(crate) fn spawn(pump: Pump) -> io::Result<()> {
 
 /// Serves until the runtime has closed and nothing is outstanding, and resets the card.
 pub(super) fn drain(mut pump: Pump) {
-    pump.desk.bell.thread.get_or_init(thread::current);
-    // The engine's lock then orders that before every later ring.
-    pump.desk.bell.ring();
+    pump.desk.bell.answer_here();
     if panic::catch_unwind(AssertUnwindSafe(|| serve(&mut pump))).is_err() {
         pump.lose("the card's bus panicked".into());
     }
@@ -118,11 +75,8 @@ fn serve(pump: &mut Pump) {
         } else if is_simulated || moved.elapsed() < SPIN {
             pump.driver.pause(STRIDE);
         } else {
-            pump.desk.bell.awaits_interrupt.store(true, SeqCst);
-            if !pump.desk.bell.is_rung() {
-                pump.driver.wait(pump.until_alarm(Nanos(TIDY_EVERY.as_nanos() as u64)));
-            }
-            pump.desk.bell.awaits_interrupt.store(false, SeqCst);
+            let at_most = pump.until_alarm(Nanos(TIDY_EVERY.as_nanos() as u64));
+            pump.desk.bell.sleep_on_bus(|| pump.driver.wait(at_most));
         }
     }
     pump.report();

@@ -1,17 +1,14 @@
 //! The engine's end of each queue.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    task::Waker,
-};
+use std::task::Waker;
 
 use slab::Slab;
 
 use super::Finished;
-use crate::{Request, Service};
+use crate::{
+    Request, Service,
+    sync::{Flag, Mailbox},
+};
 
 pub(crate) type PortId = u32;
 
@@ -30,15 +27,11 @@ struct Slot {
     held_back: usize,
 }
 
-pub(crate) struct Port {
-    finished: Finished,
-    has_finished: Arc<AtomicBool>,
-    waker: Option<Waker>,
-}
+pub(crate) type Port = Mailbox<Finished>;
 
 impl Ports {
-    pub fn open(&mut self, has_finished: Arc<AtomicBool>) -> PortId {
-        let port = Port { finished: Finished::default(), has_finished, waker: None };
+    pub fn open(&mut self, has_finished: Flag) -> PortId {
+        let port = Port::new(has_finished);
         self.slots.insert(Slot { port: Some(port), references: 1, held_back: 0 }) as PortId
     }
 
@@ -53,11 +46,11 @@ impl Ports {
     /// Moves the finished requests to `into`. If there are none, `waker` is woken at the next.
     pub fn collect(&mut self, id: PortId, into: &mut Finished, waker: Option<&Waker>) {
         let port = self.slots[id as usize].port.as_mut().expect("its queue keeps a port open");
-        into.append(&mut port.finished);
-        port.has_finished.store(false, Ordering::Relaxed);
-        if into.is_empty() && waker.is_some() {
-            port.waker = waker.cloned();
-        }
+        let take_all = |finished: &mut Finished| {
+            into.append(finished);
+            !into.is_empty()
+        };
+        port.collect(take_all, waker);
     }
 
     /// Notes that a request of this port enters the engine.
@@ -92,11 +85,7 @@ impl Ports {
         count: usize,
         push: impl FnOnce(&mut Finished),
     ) -> Option<Waker> {
-        let waker = self.slots[id as usize].port.as_mut().and_then(|port| {
-            push(&mut port.finished);
-            port.has_finished.store(true, Ordering::Relaxed);
-            port.waker.take()
-        });
+        let waker = self.slots[id as usize].port.as_mut().and_then(|port| port.deliver(push));
         self.release(id, count);
         waker
     }
