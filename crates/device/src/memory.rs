@@ -1,4 +1,4 @@
-//! Memory that a device reads and writes. No Rust reference ever points into it.
+//! Memory that a device reads and writes. No Rust reference points into it, but to an atomic.
 
 #![allow(unsafe_code)]
 
@@ -6,7 +6,7 @@ use std::{
     io, ptr,
     sync::{
         Arc,
-        atomic::{Ordering, compiler_fence},
+        atomic::{AtomicU32, Ordering, compiler_fence},
     },
 };
 
@@ -72,15 +72,13 @@ impl Memory {
     /// Reads an aligned little-endian word in one access, afresh each time.
     #[inline]
     pub fn read_word(&self, offset: usize) -> u32 {
-        // SAFETY: the word is aligned and inside the mapping.
-        u32::from_le(unsafe { self.word(offset).read_volatile() })
+        u32::from_le(self.word(offset).load(Ordering::Relaxed))
     }
 
     /// Writes an aligned little-endian word in one access.
     #[inline]
     pub fn write_word(&self, offset: usize, word: u32) {
-        // SAFETY: the word is aligned and inside the mapping.
-        unsafe { self.word(offset).write_volatile(word.to_le()) }
+        self.word(offset).store(word.to_le(), Ordering::Relaxed);
     }
 
     /// Orders the accesses before it ahead of those after it, as a device sees them: descriptors
@@ -88,20 +86,23 @@ impl Memory {
     #[inline]
     pub fn barrier() {
         // A device lies outside the inner shareable domain that Rust's fences cover on Arm.
-        #[cfg(target_arch = "aarch64")]
+        #[cfg(all(target_arch = "aarch64", not(miri)))]
         // SAFETY: the instruction only orders memory accesses.
         unsafe {
             std::arch::asm!("dmb osh", options(nostack, preserves_flags));
         }
-        #[cfg(not(target_arch = "aarch64"))]
+        #[cfg(any(not(target_arch = "aarch64"), miri))]
         std::sync::atomic::fence(Ordering::AcqRel);
     }
 
+    /// Polling races with the writer by design, which is defined for an atomic and not for a
+    /// volatile access.
     #[inline]
-    fn word(&self, offset: usize) -> *mut u32 {
+    fn word(&self, offset: usize) -> &AtomicU32 {
         let word = self.at(offset, size_of::<u32>()).cast::<u32>();
         assert!(word.is_aligned(), "a word must be aligned");
-        word
+        // SAFETY: the word is aligned and inside the mapping, which outlives the reference.
+        unsafe { AtomicU32::from_ptr(word) }
     }
 
     #[inline]

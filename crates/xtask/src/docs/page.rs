@@ -94,12 +94,14 @@ fn split(block: &str, has_prompts: bool) -> anyhow::Result<Vec<Command>> {
             continue;
         };
         let mut text = first.to_owned();
-        let words = loop {
+        let mut words = loop {
             match shlex::split(&text) {
                 Some(words) => break words,
                 None => text += &format!("\n{}", lines.next().context("a command does not end")?),
             }
         };
+        // The splitter leaves an empty word where a line is continued.
+        words.retain(|word| !word.is_empty());
         if !words.is_empty() {
             commands.push(Command { text, words, ..Command::default() });
         }
