@@ -331,12 +331,15 @@ impl<T: Task> Driver<T> {
     #[inline]
     fn next_completion(&self) -> Result<Option<Completion>, Error> {
         let (offset, position) = (COMPLETIONS + ring_offset(self.seen), (self.seen + 1) as u32);
-        if self.memory.read_word(offset + std::mem::offset_of!(Completion, position)) != position {
+        let last_word = std::mem::offset_of!(Completion, position);
+        if self.memory.read_word(offset + last_word) != position {
             return Ok(None);
         }
         Memory::barrier();
         let mut bytes = [0; ENTRY_BYTES];
-        self.memory.read(offset, &mut bytes);
+        // The barrier orders what came before that word, so the word itself is not read again.
+        self.memory.read(offset, &mut bytes[..last_word]);
+        bytes[last_word..].copy_from_slice(&position.to_le_bytes());
         Completion::checked(&bytes).map(Some).ok_or(Error::Corrupt)
     }
 
