@@ -41,8 +41,8 @@ impl ProfileArgs {
             ciphers
                 .extend(names.pad_using(1, |_| "rocca-s".into()).map(|it| (it, NonZeroU32::MIN)));
         }
-        let has_all = |name| ciphers.iter().all(|(it, _)| Profile::built_in(name, it).is_ok());
-        let usual = if !has_all("paper") && has_all("flexmesh") { "flexmesh" } else { "paper" };
+        let is_in_paper = ciphers.iter().all(|(it, _)| Profile::built_in("paper", it).is_ok());
+        let usual = if is_in_paper { "paper" } else { "flexmesh" };
         let name = self.profile.iter().rev().find_map(|path| built_in_name(path)).unwrap_or(usual);
 
         let is_wanted =

@@ -82,10 +82,7 @@ pub enum ProfileError {
         cause: String,
     },
     /// No built-in profile has this name and cipher.
-    #[error(
-        "no built-in profile `{name}` for the cipher `{cipher}`; there are {}",
-        BUILT_IN.iter().map(|(name, cipher, _)| format!("`{name}` for `{cipher}`")).join(", ")
-    )]
+    #[error("no built-in profile `{name}` for the cipher `{cipher}`; {}", built_in_list())]
     NotBuiltIn {
         /// The name asked for.
         name: String,
@@ -103,7 +100,7 @@ impl Profile {
         BUILT_IN.iter().any(|&(known, ..)| known == name)
     }
 
-    /// A built-in profile: `paper` or `flexmesh`, for `rocca-s` or `aes-gcm`.
+    /// A built-in profile: `paper` for `rocca-s` or `aes-gcm`, or `flexmesh` for any cipher that has cores.
     pub fn built_in(name: &str, cipher: &str) -> Result<Self, ProfileError> {
         let (.., text) = BUILT_IN
             .iter()
@@ -156,6 +153,13 @@ impl Profile {
     pub fn schedule_on_host(&mut self) {
         self.link.iter_mut().for_each(|link| link.schedules = false);
     }
+}
+
+fn built_in_list() -> String {
+    let of_name = |profiles: &[(&str, &str, &str)]| {
+        format!("`{}` has {}", profiles[0].0, profiles.iter().map(|profile| profile.1).join(", "))
+    };
+    BUILT_IN.chunk_by(|a, b| a.0 == b.0).map(of_name).join("; ")
 }
 
 impl CoreKind {

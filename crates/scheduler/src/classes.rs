@@ -19,16 +19,20 @@ impl Arrangement {
         policy: &Policy,
         slots: &[Option<(usize, Core)>],
     ) -> Result<Vec<Self>, ConfigError> {
-        let mut thresholds = policy.thresholds().unwrap_or_default().iter().copied();
-        let arrange = |class| {
+        let slots_of = |class| {
             let own =
                 |slot: &Option<_>| slot.filter(|&(its, _)| its == class).map(|(_, core)| core);
-            let slots: Vec<_> = slots.iter().map(own).collect();
-            // The last takes what is left, so that a surplus is an error too.
-            let boundaries =
-                if class + 1 == classes { usize::MAX } else { kinds_in(&slots).len().max(1) - 1 };
-            let policy =
-                policy.clone().with_thresholds(thresholds.by_ref().take(boundaries).collect());
+            slots.iter().map(own).collect::<Vec<_>>()
+        };
+        let boundaries = |class| kinds_in(&slots_of(class)).len().max(1) - 1;
+        let wanted = (0..classes).map(boundaries).sum();
+        if let Some(given) = policy.thresholds().map(<[_]>::len).filter(|&given| given != wanted) {
+            return Err(ConfigError::ThresholdCount { given, wanted });
+        }
+        let mut thresholds = policy.thresholds().unwrap_or_default().iter().copied();
+        let arrange = |class| {
+            let own = thresholds.by_ref().take(boundaries(class)).collect();
+            let (policy, slots) = (policy.clone().with_thresholds(own), slots_of(class));
             Scheduler::<()>::over(policy.clone(), &slots)?;
             Ok(Self { policy, slots })
         };

@@ -100,7 +100,7 @@ impl Policy {
     pub(crate) fn check(&self, kinds: usize) -> Result<(), ConfigError> {
         match (self.thresholds(), self.window()) {
             (Some(given), _) if given.len() != kinds - 1 => {
-                Err(ConfigError::ThresholdCount { given: given.len(), kinds })
+                Err(ConfigError::ThresholdCount { given: given.len(), wanted: kinds - 1 })
             }
             (Some(given), _) if !given.is_sorted() => Err(ConfigError::ThresholdOrder),
             (_, Some(window)) if !(1..=MAX_WINDOW).contains(&window) => Err(ConfigError::Window),
@@ -198,14 +198,13 @@ pub enum ConfigError {
     Depth,
     /// The thresholds do not match the boundaries between kinds.
     #[error(
-        "these cores take {} threshold(s), one for each boundary between their {kinds} kind(s), not {given}",
-        kinds - 1
+        "these cores take {wanted} threshold(s), one for each boundary between their kinds, not {given}"
     )]
     ThresholdCount {
         /// How many thresholds there are.
         given: usize,
-        /// How many distinct kinds of core there are.
-        kinds: usize,
+        /// How many boundaries there are.
+        wanted: usize,
     },
     /// The thresholds do not ascend.
     #[error("thresholds must ascend")]

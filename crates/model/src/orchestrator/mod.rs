@@ -212,13 +212,20 @@ impl Orchestrator {
         commands
     }
 
-    /// Moves one slot towards the target, the largest missing kind first.
+    /// Moves one slot towards the target, the largest missing kind first. As far as it can, it leaves
+    /// no cipher without a core.
     fn step(&mut self, now: Picos) -> Option<Command> {
         let of_kind = |kind| self.targets.iter().map(|target| target.counts()[kind]).sum();
         let wanted: Vec<usize> = (0..self.targets[0].counts().len()).map(of_kind).collect();
         let serving = |kind| self.slots.iter().filter(|&&slot| slot == Slot::Serving(kind)).count();
         let find = |wanted: Slot| self.slots.iter().position(|&slot| slot == wanted);
-        if let Some(kind) = (0..wanted.len()).rfind(|&kind| serving(kind) < wanted[kind]) {
+        let profile = self.targets[0].profile();
+        let fellows =
+            |kind: usize| profile.kinds_of(profile.kinds[kind].class).map(serving).sum::<usize>();
+        let missing = (0..wanted.len()).rev().filter(|&kind| serving(kind) < wanted[kind]);
+        let surplus = (0..wanted.len()).filter(|&kind| serving(kind) > wanted[kind]);
+        let surplus = surplus.min_by_key(|&kind| fellows(kind) == 1);
+        if let Some(kind) = missing.min_by_key(|&kind| fellows(kind)) {
             if let Some(slot) = find(Slot::Parked(kind)) {
                 self.slots[slot] = Slot::Serving(kind);
                 return Some(Command::Resume(slot));
@@ -228,7 +235,7 @@ impl Orchestrator {
                 return Some(Command::Load { slot, kind });
             }
         }
-        let kind = (0..wanted.len()).find(|&kind| serving(kind) > wanted[kind])?;
+        let kind = surplus?;
         let slot = self.slots.iter().rposition(|&slot| slot == Slot::Serving(kind))?;
         self.slots[slot] = Slot::Draining(kind);
         Some(Command::Drain(slot))

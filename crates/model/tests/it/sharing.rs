@@ -123,5 +123,9 @@ fn cipher_that_took_all_free_slots_gives_back_an_even_share() {
         let counts = classes.counts();
         [counts[&0], counts[&1]]
     };
+    let serves_both = |stage: &Stage| {
+        stage.serving(&profile).unwrap().iter().map(|it| it.class).dedup().count() == 2
+    };
+    assert!(stages.iter().all(serves_both));
     assert_eq!((slots_at(990), slots_at(1990), metrics.requests), ([5, 1], [3, 3], 20_000));
 }
