@@ -8,7 +8,7 @@ use rand::Rng;
 
 use crate::{memory, rounds::Soak};
 
-const CIPHERS: [Cipher; 3] = [Cipher::RoccaS, Cipher::Aes256Gcm, Cipher::Nia1];
+const CIPHERS: [Cipher; 4] = [Cipher::RoccaS, Cipher::Aes256Gcm, Cipher::Nea1, Cipher::Nia1];
 /// The first is all that the card holds.
 const CORES: [&str; 4] = [
     "rocca-s:M,rocca-s:L,aes-gcm:M,nia1:S",

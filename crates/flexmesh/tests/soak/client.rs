@@ -164,6 +164,12 @@ impl Client {
     }
 }
 
+impl Tally {
+    pub fn collected(&self) -> u64 {
+        self.right + self.card_failed + self.queue_full
+    }
+}
+
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.right += other.right;

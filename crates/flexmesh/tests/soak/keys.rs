@@ -2,7 +2,7 @@
 
 use flexmesh::{
     Buffer, Cipher, Error, ExplicitKey, Purpose, Request, Runtime,
-    mobile::{Bearer, CipheringKey, IntegrityKey, Length, Link},
+    mobile::{Bearer, CipheringKey, IntegrityKey, Length, Link, PdcpKeys},
     unauthenticated::UnauthenticatedKey,
 };
 use flexmesh_cipher::{Direction, Key, Operation, PacketNonce};
@@ -13,11 +13,15 @@ pub type Outcome = Result<Vec<u8>, Error>;
 /// With its headroom and tag, the longest message fits a buffer of 16 KiB.
 pub const LONGEST: usize = 16_000;
 
+const BEARER: u8 = 3;
+
 pub struct TestKey {
     runtime: Runtime,
     loaded: Loaded,
     /// The same key, apart from the runtime.
     own: Key,
+    /// The COUNT of its latest PDCP packet.
+    count: u32,
 }
 
 enum Loaded {
@@ -40,6 +44,15 @@ pub fn message(random: &mut impl Rng) -> Vec<u8> {
     bytes(random, len)
 }
 
+fn bearer() -> Bearer {
+    Bearer::new(BEARER, Link::Uplink).unwrap()
+}
+
+/// For a message of whole bytes.
+fn packet_nonce(count: u32) -> [u8; PacketNonce::LEN] {
+    PacketNonce::new(count, BEARER, false, 0).unwrap().to_bytes()
+}
+
 impl TestKey {
     pub fn new(runtime: &Runtime, cipher: Cipher, random: &mut impl Rng) -> Self {
         let len = *cipher.key_lens().choose(random).unwrap();
@@ -56,11 +69,18 @@ impl TestKey {
             runtime: runtime.clone(),
             loaded: loaded.unwrap(),
             own: Key::new(cipher, key).unwrap(),
+            count: 0,
         }
     }
 
     /// A seal, an open, or an open that must be refused.
-    pub fn request(&self, random: &mut impl Rng) -> (Request, Outcome) {
+    pub fn request(&mut self, random: &mut impl Rng) -> (Request, Outcome) {
+        if let Loaded::Ciphering(ciphering) = &self.loaded
+            && random.random()
+        {
+            self.count += 1;
+            return self.pdcp_request(ciphering, random);
+        }
         let (cipher, count) = (self.own.cipher(), random.random());
         let mut plain = message(random);
         plain.truncate(plain.len() / cipher.block_len() * cipher.block_len());
@@ -69,9 +89,7 @@ impl TestKey {
         let associated = bytes(random, associated_len);
         let nonce = match cipher.purpose() {
             Purpose::Authenticated | Purpose::Unauthenticated => bytes(random, cipher.nonce_len()),
-            Purpose::Ciphering | Purpose::Integrity => {
-                PacketNonce::new(count, 3, false, 8 * plain.len() as u64).unwrap().to_bytes().into()
-            }
+            Purpose::Ciphering | Purpose::Integrity => packet_nonce(count).into(),
         };
         let mut sealed = self.seal_here(&nonce, &associated, &plain);
         let (seals, input, outcome) = match random.random_range(0..10) {
@@ -86,6 +104,30 @@ impl TestKey {
             _ => (false, sealed, Ok(plain)),
         };
         (self.make(seals, &nonce, count, &associated, self.runtime.buffer(&input)), outcome)
+    }
+
+    /// A packet under this key and a new one of NIA1, which a card serves in two steps.
+    fn pdcp_request(&self, ciphering: &CipheringKey, random: &mut impl Rng) -> (Request, Outcome) {
+        let signer = Self::new(&self.runtime, Cipher::Nia1, random);
+        let Loaded::Integrity(integrity) = &signer.loaded else { unreachable!() };
+        let (keys, nonce) = (PdcpKeys::new(ciphering, integrity), packet_nonce(self.count));
+        let plain = message(random);
+        let (header, signed) = (plain.len().min(3), signer.seal_here(&nonce, &[], &plain));
+        let mut sent = [&plain[..header], &self.seal_here(&nonce, &[], &signed[header..])].concat();
+        let receive = |sent: &[u8]| {
+            keys.unprotect_request(bearer(), self.count, self.runtime.buffer(sent), header)
+        };
+        match random.random_range(0..5) {
+            0 => {
+                *sent.last_mut().unwrap() ^= 1;
+                (receive(&sent), Err(Error::NotAuthentic))
+            }
+            1..3 => (receive(&sent), Ok(plain)),
+            _ => {
+                let packet = self.runtime.buffer(&plain);
+                (keys.sender(bearer()).protect_request(self.count, packet, header), Ok(sent))
+            }
+        }
     }
 
     fn seal_here(&self, nonce: &[u8], associated: &[u8], plain: &[u8]) -> Vec<u8> {
@@ -106,7 +148,7 @@ impl TestKey {
         associated: &[u8],
         input: Buffer,
     ) -> Request {
-        let (bearer, whole) = (Bearer::new(3, Link::Uplink).unwrap(), Length::Whole);
+        let (bearer, whole) = (bearer(), Length::Whole);
         match &self.loaded {
             Loaded::Authenticated(key) if seals => {
                 key.seal_with_explicit_nonce(nonce, input, associated)

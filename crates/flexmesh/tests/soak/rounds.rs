@@ -40,6 +40,8 @@ pub struct Soak {
     rounds: u32,
     changes: u64,
     tally: Tally,
+    /// By the runtime's own count.
+    finished: u64,
     memory: Peaks,
 }
 
@@ -78,6 +80,7 @@ impl Soak {
             progress: 0.0,
             rounds: 0,
             changes: 0,
+            finished: 0,
             tally,
             memory,
         }
@@ -129,13 +132,12 @@ impl Soak {
 
         let mut tally = Tally::default();
         self.clients.iter_mut().for_each(|client| tally += mem::take(&mut client.tally));
-        let collected = tally.right + tally.card_failed + tally.queue_full;
         let finished = self.runtime.stats().finished - before;
-        assert!(
-            (collected..=collected + tally.cancelled).contains(&finished),
-            "{finished} ended: {tally:?}"
-        );
+        assert!(finished >= tally.collected(), "only {finished} ended: {tally:?}");
+        // A cancelled request on a core that is no longer listed may end in a later round.
         self.tally += tally;
+        self.finished += finished;
+        assert!(self.finished <= self.tally.collected() + self.tally.cancelled, "too many ended");
         self.rounds += 1;
         self.memory.sample(self.progress >= WARM_FROM);
         tally.card_failed
