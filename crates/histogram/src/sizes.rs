@@ -1,7 +1,6 @@
 use std::{collections::BTreeMap, fmt, ops::Deref};
 
 use flexmesh_types::Bytes;
-use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::Quantile;
@@ -71,11 +70,17 @@ impl Deref for Sizes {
 
 impl Extend<(Bytes, u64)> for Sizes {
     fn extend<I: IntoIterator<Item = (Bytes, u64)>>(&mut self, counts: I) {
-        let counts = self.0.drain(..).chain(counts).filter(|&(_, count)| count > 0).sorted();
-        let join = |a: (Bytes, u64), b: (Bytes, u64)| {
-            if a.0 == b.0 { Ok((a.0, a.1.saturating_add(b.1))) } else { Err((a, b)) }
-        };
-        self.0 = counts.coalesce(join).collect();
+        self.0.extend(counts);
+        self.0.retain(|&(_, count)| count > 0);
+        self.0.sort_by_key(|&(size, _)| size);
+        self.0.dedup_by(|(size, more), (kept, count)| {
+            let is_repeat = size == kept;
+            if is_repeat {
+                *count = count.saturating_add(*more);
+            }
+            is_repeat
+        });
+        self.0.shrink_to_fit();
     }
 }
 

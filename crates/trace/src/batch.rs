@@ -1,10 +1,8 @@
 //! Records as a trace has them.
 
-use std::borrow::Cow;
-
 use flexmesh_types::{Bytes, FlowId, Nanos};
 
-use crate::{Anomalies, Anomaly, Label, label::Labels};
+use crate::{Anomalies, Anomaly, label::Labels};
 
 /// Enough to make the hand-over between threads cheap, and few enough to stay in the cache.
 pub const BATCH_LENGTH: usize = 8192;
@@ -23,27 +21,14 @@ pub struct Record {
 /// Consecutive records of a trace.
 #[derive(Debug, Default)]
 pub struct Batch {
-    pub(crate) records: Vec<Record>,
+    pub records: Vec<Record>,
     /// Absent unless labels were asked for.
-    pub(crate) labels: Option<Labels>,
-    pub(crate) anomalies: Anomalies,
+    pub labels: Option<Labels>,
+    pub anomalies: Anomalies,
 }
 
 impl Batch {
-    /// The records, in file order.
-    pub fn records(&self) -> &[Record] {
-        &self.records
-    }
-
-    /// A label of the record at `index`, if it has one and the reader was opened by
-    /// [`Reader::open_labelled`](crate::Reader::open_labelled).
-    ///
-    /// The text is made on each call, so ask for [`Label::Flow`] once for each [`FlowId`].
-    pub fn label(&self, index: usize, label: Label) -> Option<Cow<'_, str>> {
-        self.labels.as_ref()?.get(index, label)
-    }
-
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.records.clear();
         self.anomalies = Anomalies::default();
         if let Some(labels) = &mut self.labels {
@@ -52,7 +37,7 @@ impl Batch {
     }
 
     /// Counts the odd times, given the `latest` one of earlier batches.
-    pub(crate) fn check_times(&mut self, latest: &mut Nanos) {
+    pub fn check_times(&mut self, latest: &mut Nanos) {
         for record in &self.records {
             match record.time {
                 Some(time) if time >= *latest => *latest = time,

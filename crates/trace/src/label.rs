@@ -1,12 +1,14 @@
 //! Words that describe a record, kept raw until somebody asks for them.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, hash::BuildHasher, ops::Range};
 
-use foldhash::HashMap;
+use flexmesh_types::FlowId;
+use foldhash::quality::FixedState;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Batch, flow, packet::FiveTuple};
+use crate::{flow, packet::FiveTuple};
 
 /// What stands between the hosts in a [`Label::Direction`].
 pub const DIRECTION_MARK: &str = " > ";
@@ -18,6 +20,7 @@ pub const DIRECTION_MARK: &str = " > ";
     Debug,
     PartialEq,
     Eq,
+    Hash,
     Serialize,
     Deserialize,
     strum::Display,
@@ -40,6 +43,8 @@ pub enum Label {
 /// The labels of a batch. A trace has either packets or rows, so one of the lists stays empty.
 #[derive(Debug, Default)]
 pub struct Labels {
+    /// Those that rows are described by. The others stay empty.
+    wanted: Vec<Label>,
     packets: Vec<Option<FiveTuple>>,
     /// Places in `text`, by [`Label`].
     rows: Vec<[Range<usize>; 4]>,
@@ -47,17 +52,24 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// Room for the `wanted` labels, if there are any.
+    pub fn of(wanted: impl Iterator<Item = Label>) -> Option<Self> {
+        let wanted: Vec<_> = wanted.unique().collect();
+        (!wanted.is_empty()).then(|| Self { wanted, ..Self::default() })
+    }
+
     pub fn push_packet(&mut self, tuple: Option<FiveTuple>) {
         self.packets.push(tuple);
     }
 
     /// Adds a row, each label of which `write` appends to the text that it is given.
     pub fn push_row(&mut self, mut write: impl FnMut(Label, &mut String)) {
-        let places = [Label::App, Label::Protocol, Label::Direction, Label::Flow].map(|label| {
+        let mut places = [const { 0..0 }; 4];
+        for &label in &self.wanted {
             let start = self.text.len();
             write(label, &mut self.text);
-            start..self.text.len()
-        });
+            places[label as usize] = start..self.text.len();
+        }
         self.rows.push(places);
     }
 
@@ -66,12 +78,30 @@ impl Labels {
         self.text.len() > 1 << 20
     }
 
-    pub fn get(&self, index: usize, label: Label) -> Option<Cow<'_, str>> {
+    /// The headers of the record at `index`, if it is an IP packet.
+    pub fn packet(&self, index: usize) -> Option<&FiveTuple> {
+        self.packets.get(index)?.as_ref()
+    }
+
+    /// A number that stands for the [`text`](Self::text) of a record of `flow`, which is slow to make.
+    #[inline]
+    pub fn key(&self, index: usize, label: Label, flow: FlowId) -> u64 {
+        match (self.packet(index), label) {
+            (Some(tuple), Label::Protocol) => tuple.protocol.into(),
+            (Some(tuple), Label::Direction) => {
+                FixedState::default().hash_one((tuple.source, tuple.destination))
+            }
+            (Some(_), Label::Flow) => flow.0,
+            _ => flow::hashed(self.text(index, label).unwrap_or_default().as_bytes(), 0).0,
+        }
+    }
+
+    pub fn text(&self, index: usize, label: Label) -> Option<Cow<'_, str>> {
         if let Some(places) = self.rows.get(index) {
             let text = &self.text[places[label as usize].clone()];
             return (!text.is_empty()).then_some(text.into());
         }
-        let tuple = self.packets.get(index)?.as_ref()?;
+        let tuple = self.packet(index)?;
         match label {
             Label::App => None,
             Label::Protocol => Some(tuple.protocol_name()),
@@ -86,33 +116,6 @@ impl Labels {
         self.packets.clear();
         self.rows.clear();
         self.text.clear();
-    }
-}
-
-/// Remembers what was made of each value of a label, since its text is slow to make and compare.
-pub struct LabelMemo<V> {
-    label: Label,
-    known: HashMap<u64, V>,
-}
-
-impl<V: Copy> LabelMemo<V> {
-    const MOST: usize = 1 << 20;
-
-    pub fn new(label: Label) -> Self {
-        Self { label, known: HashMap::default() }
-    }
-
-    /// What `judge` makes, or made before, of the label of the record at `index`.
-    pub fn get(&mut self, batch: &Batch, index: usize, judge: impl FnOnce(Option<&str>) -> V) -> V {
-        let packet = batch.labels.as_ref().and_then(|labels| labels.packets.get(index));
-        let key = match (packet, self.label) {
-            (Some(_), Label::Direction | Label::Flow) => batch.records[index].flow,
-            _ => flow::hashed(batch.label(index, self.label).unwrap_or_default().as_bytes(), 0),
-        };
-        if self.known.len() == Self::MOST {
-            self.known.clear();
-        }
-        *self.known.entry(key.0).or_insert_with(|| judge(batch.label(index, self.label).as_deref()))
     }
 }
 

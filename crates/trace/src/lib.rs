@@ -22,7 +22,7 @@
 //! ```
 //!
 //! A [`Workload`] gives shaped requests for replay. A [`Reader`] gives the [`Record`]s as the file
-//! has them, with [`Label`]s on request. Both decode ahead on another thread, within the [`limits`].
+//! has them. Both decode ahead on another thread, within the [`limits`].
 //! A [`Distribution`] sums up a workload, and can be saved, merged and read as a trace. [`Held`]
 //! keeps a workload, or a sample of it, in memory.
 //!
@@ -58,7 +58,8 @@ mod table;
 mod workload;
 
 pub use anomalies::{Anomalies, Anomaly};
-pub use batch::{Batch, Record};
+use batch::Batch;
+pub use batch::Record;
 pub use distribution::{Distribution, Origin};
 pub use error::{
     CaptureFault, CellFault, Error, FileFault, MergeError, ShapingFault, StreamFault, TableFault,

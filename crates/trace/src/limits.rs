@@ -32,7 +32,7 @@ pub const COPIED_REQUESTS: usize = 100_000_000;
 /// Flows are counted exactly up to this many in a trace, and estimated past it.
 pub const EXACT_FLOWS: usize = 4_000_000;
 
-/// The most groups in a trace. Later ones are counted together as `(others)`.
+/// The most groups in a trace, each spelling of a name counting as one. Later ones are counted together as `(others)`.
 pub const GROUPS: usize = 1_000_000;
 
 /// The bytes of a group's name that count.

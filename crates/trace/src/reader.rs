@@ -1,7 +1,8 @@
 //! Unshaped records, decoded ahead on another thread.
 
 use crate::{
-    Anomalies, Batch, Error, Progress, ReadOptions, Shaping, Source, ahead::Ahead, decoder::Decoder,
+    Anomalies, Batch, Error, Progress, ReadOptions, Record, Shaping, Source, ahead::Ahead,
+    decoder::Decoder,
 };
 
 /// Reads the records of a trace in file order, with their times as written.
@@ -18,34 +19,18 @@ impl Reader {
         progress: &Progress,
     ) -> Result<Self, Error> {
         let mut decoder = Decoder::open(source, options, &Shaping::default(), progress)?;
-        Ok(Self::new(Ahead::spawn(move |batch| decoder.refill(batch))))
-    }
-
-    /// Like [`open`](Self::open), but slower, as it keeps what [`Batch::label`] needs.
-    pub fn open_labelled(
-        source: &Source,
-        options: &ReadOptions,
-        progress: &Progress,
-    ) -> Result<Self, Error> {
-        let mut decoder = Decoder::open(source, options, &Shaping::default(), progress)?;
-        Ok(Self::new(Ahead::spawn(move |batch: &mut Batch| {
-            batch.labels.get_or_insert_default();
-            decoder.refill(batch)
-        })))
-    }
-
-    fn new(batches: Ahead<Batch, Error>) -> Self {
-        Self { batches, anomalies: Anomalies::default() }
+        let batches = Ahead::spawn(move |batch| decoder.refill(batch));
+        Ok(Self { batches, anomalies: Anomalies::default() })
     }
 
     /// The next records, at least one, or `None` at the end of a whole trace.
     ///
     /// Every record before a fault is given before the error, which then repeats.
-    pub fn next_batch(&mut self) -> Result<Option<&Batch>, Error> {
+    pub fn next_batch(&mut self) -> Result<Option<&[Record]>, Error> {
         while self.batches.advance()? {
             self.anomalies += self.batches.current().anomalies;
             if !self.batches.current().records.is_empty() {
-                return Ok(Some(self.batches.current()));
+                return Ok(Some(&self.batches.current().records));
             }
         }
         Ok(None)

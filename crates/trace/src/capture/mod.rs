@@ -56,10 +56,16 @@ enum ByteOrder {
 impl ByteOrder {
     #[inline]
     fn u32_at(self, bytes: &[u8], offset: usize) -> Option<u32> {
-        let word = *bytes.get(offset..)?.first_chunk()?;
+        self.words(bytes.get(offset..)?).map(|[word]| word)
+    }
+
+    /// The first `N` words.
+    #[inline(always)]
+    fn words<const N: usize>(self, bytes: &[u8]) -> Option<[u32; N]> {
+        let words = bytes.as_chunks().0.first_chunk()?;
         Some(match self {
-            Self::Little => u32::from_le_bytes(word),
-            Self::Big => u32::from_be_bytes(word),
+            Self::Little => words.map(u32::from_le_bytes),
+            Self::Big => words.map(u32::from_be_bytes),
         })
     }
 }

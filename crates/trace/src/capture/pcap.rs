@@ -1,7 +1,7 @@
 //! The classic pcap format.
 
 use flexmesh_types::Nanos;
-use pcap_parser::{Linktype, parse_pcap_frame, parse_pcap_frame_be};
+use pcap_parser::Linktype;
 
 use super::{ByteOrder, Container, Packet, Parsed, SECOND};
 use crate::CaptureFault;
@@ -60,24 +60,23 @@ impl Container for Pcap {
         let Some((dialect, link)) = self.header else {
             return self.parse_header(bytes);
         };
-        let parsed = match dialect.order {
-            ByteOrder::Little => parse_pcap_frame(bytes),
-            ByteOrder::Big => parse_pcap_frame_be(bytes),
+        let Some([seconds, ticks, captured_length, wire_length]) = dialect.order.words(bytes)
+        else {
+            return Ok(Parsed::Needs(dialect.record_header as u64));
         };
-        let captured_length = dialect.order.u32_at(bytes, 8).unwrap_or(0);
         let length = dialect.record_header as u64 + u64::from(captured_length);
-        let (Ok((_, frame)), true) = (parsed, length <= bytes.len() as u64) else {
+        if length > bytes.len() as u64 {
             return Ok(Parsed::Needs(length));
-        };
+        }
         // Files joined by `cat` have a header here, and those left by a crash have zeros.
-        if frame.caplen == 0 && frame.origlen == 0 && (frame.ts_sec == 0 || Self::starts(bytes)) {
+        if captured_length == 0 && wire_length == 0 && (seconds == 0 || Self::starts(bytes)) {
             return self.parse_header(bytes);
         }
-        let time = u64::from(frame.ts_sec) * SECOND + u64::from(frame.ts_usec) * dialect.tick.0;
+        let time = u64::from(seconds) * SECOND + u64::from(ticks) * dialect.tick.0;
         let packet = Packet {
             time: Some(Nanos(time)),
             link,
-            wire_length: frame.origlen,
+            wire_length,
             captured: &bytes[dialect.record_header..length as usize],
         };
         Ok(Parsed::Packet(length as usize, packet))

@@ -15,6 +15,9 @@ use crate::{
 /// A type and the length, twice.
 const EMPTY_BLOCK: usize = 12;
 const OBSOLETE_PACKET_BLOCK: u32 = 2;
+/// Where the packet starts in an enhanced or obsolete packet block.
+const PACKET_AT: usize = 28;
+const TOO_SHORT: CaptureFault = Damaged("a block is too short for its content");
 
 /// The state of the current section.
 #[derive(Default)]
@@ -50,8 +53,8 @@ impl Container for PcapNg {
             return Err(Damaged("the two lengths of a block differ"));
         }
         let packet = match kind {
-            SHB_MAGIC | IDB_MAGIC | EPB_MAGIC | SPB_MAGIC => self.interpret(block)?,
-            OBSOLETE_PACKET_BLOCK => return Err(Unsupported("the obsolete packet block")),
+            EPB_MAGIC | OBSOLETE_PACKET_BLOCK => Some(self.timed_packet(block)?),
+            SHB_MAGIC | IDB_MAGIC | SPB_MAGIC => self.interpret(block)?,
             _ => None,
         };
         Ok(packet.map_or(Parsed::Other(block.len()), |packet| Parsed::Packet(block.len(), packet)))
@@ -59,26 +62,30 @@ impl Container for PcapNg {
 }
 
 impl PcapNg {
+    /// pcap-parser lacks the obsolete block, which differs from the enhanced one in a single field.
     #[inline(always)]
+    fn timed_packet<'a>(&self, block: &'a [u8]) -> Result<Packet<'a>, CaptureFault> {
+        let content = &block[..block.len() - 4];
+        let [kind, _, id, high, low, captured_length, wire_length] =
+            self.order.words(content).ok_or(TOO_SHORT)?;
+        let captured = content[PACKET_AT..].get(..captured_length as usize).ok_or(TOO_SHORT)?;
+        // The obsolete block has a count of drops in the second half of the word.
+        let interface = self.interface(match (kind, self.order) {
+            (EPB_MAGIC, _) => id,
+            (_, ByteOrder::Little) => id & 0xffff,
+            (_, ByteOrder::Big) => id >> 16,
+        })?;
+        let time = interface.time(u64::from(high) << 32 | u64::from(low));
+        let time = time.ok_or(Damaged("a time is outside the years 1970 to 2554"))?;
+        Ok(Packet { time: Some(time), link: interface.link, wire_length, captured })
+    }
+
     fn interpret<'a>(&mut self, block: &'a [u8]) -> Result<Option<Packet<'a>>, CaptureFault> {
         let parsed = match self.order {
             ByteOrder::Little => parse_block_le(block),
             ByteOrder::Big => parse_block_be(block),
         };
-        match parsed.map_err(|_| Damaged("a block is too short for its content"))?.1 {
-            Block::EnhancedPacket(block) => {
-                let interface = self.interface(block.if_id)?;
-                let ticks = u64::from(block.ts_high) << 32 | u64::from(block.ts_low);
-                let time = interface
-                    .time(ticks)
-                    .ok_or(Damaged("a time is outside the years 1970 to 2554"))?;
-                return Ok(Some(Packet {
-                    time: Some(time),
-                    link: interface.link,
-                    wire_length: block.origlen,
-                    captured: &block.data[..block.packet_data().len()],
-                }));
-            }
+        match parsed.map_err(|_| TOO_SHORT)?.1 {
             Block::SimplePacket(block) => {
                 let interface = self.interface(0)?;
                 return Ok(Some(Packet {

@@ -1,15 +1,14 @@
 //! Takes the distribution of a trace in one streaming pass.
 
-use flexmesh_histogram::{SizeCounter, Sizes, Times};
+use flexmesh_histogram::{SizeCounter, Times};
 use flexmesh_types::{Bytes, Nanos, Request};
-use foldhash::HashMap;
 
-use super::{Distribution, Origin, flow_counter::FlowCounter, ranked};
+use super::{Distribution, Origin, flow_counter::FlowCounter, group_sizes::GroupSizes};
 use crate::{
     Error, FileFault, Label, Progress, ReadOptions, Shaping, Source, Workload,
     decoder::Opened,
     limits,
-    shape::{Group, Groups, Period, Requests},
+    shape::{Groups, Period, Requests},
 };
 
 impl Distribution {
@@ -45,6 +44,7 @@ impl Distribution {
         let notes = workload.notes();
         let shaped_period = tally.last.map(|latest| Period { earliest: Nanos(0), latest });
         let period = if shaping.keeps_times() { notes.period } else { shaped_period };
+        let groups = groups.zip(tally.group_sizes);
         let distribution = Self {
             origins: vec![Origin { trace: source.to_string(), shaping: shaping.clone() }],
             is_partial: cut.is_some(),
@@ -55,7 +55,7 @@ impl Distribution {
             recorded: period.map_or(Nanos(0), |period| period.latest - period.earliest),
             anomalies: notes.anomalies,
             by,
-            groups: groups.map_or(Vec::new(), |groups| tally.named_groups(groups.names())),
+            groups: groups.map_or(Vec::new(), |(groups, sizes)| sizes.named(groups.into_names())),
             period,
             peaks: tally.peaks.map(|peak| peak.most.max(peak.bytes)),
             gaps: tally.gaps,
@@ -83,8 +83,7 @@ struct Tally {
     gaps: Times,
     flows: FlowCounter,
     peaks: [Peak; 2],
-    /// One sparse table for all groups, since there may be a million.
-    group_sizes: Option<HashMap<(Group, u32), u64>>,
+    group_sizes: Option<GroupSizes>,
     last: Option<Nanos>,
 }
 
@@ -95,7 +94,7 @@ impl Tally {
             gaps: Times::default(),
             flows: FlowCounter::new(limits::EXACT_FLOWS),
             peaks: Distribution::PEAK_WINDOWS.map(|window| Peak { window, ..Peak::default() }),
-            group_sizes: is_grouped.then(HashMap::default),
+            group_sizes: is_grouped.then(GroupSizes::default),
             last: None,
         }
     }
@@ -114,18 +113,8 @@ impl Tally {
         }
         self.flows.add(&requests.list, |request| request.flow);
         if let Some(counts) = &mut self.group_sizes {
-            for (request, group) in requests.iter() {
-                *counts.entry((group, request.size.0 as u32)).or_default() += 1;
-            }
+            requests.iter().for_each(|(request, group)| counts.add(group, request.size));
         }
-    }
-
-    fn named_groups(&mut self, names: Vec<String>) -> Vec<(String, Sizes)> {
-        let mut counts = vec![Vec::new(); names.len()];
-        for ((group, size), count) in self.group_sizes.take().into_iter().flatten() {
-            counts[group as usize].push((Bytes(size.into()), count));
-        }
-        ranked(names.into_iter().zip(counts.into_iter().map(Sizes::from_iter)))
     }
 }
 

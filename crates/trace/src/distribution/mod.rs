@@ -2,17 +2,15 @@
 
 mod draw;
 mod flow_counter;
+mod group_sizes;
 mod measure;
 mod saved;
 
-use std::{cmp::Reverse, mem};
-
 use flexmesh_histogram::{Sizes, Times};
 use flexmesh_types::{BitRate, Bytes, Nanos};
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Anomalies, Label, MergeError, Shaping, SizeLayer, label::folded, shape::Period};
+use crate::{Anomalies, Label, MergeError, Shaping, SizeLayer, shape::Period};
 
 /// The sizes, rates and flows of one or more shaped traces.
 ///
@@ -99,34 +97,12 @@ impl Distribution {
         self.period = Period::cover(self.period, other.period);
         self.peaks = [0, 1].map(|index| self.peaks[index].max(other.peaks[index]));
         self.by = self.by.filter(|_| self.by == other.by);
-        let groups = mem::take(&mut self.groups).into_iter().chain(other.groups);
-        if self.by.is_some() {
-            self.groups = ranked(join_namesakes(groups));
-        }
+        self.groups.extend(other.groups);
+        self.groups = if self.by.is_some() { group_sizes::ranked(self.groups) } else { Vec::new() };
         Ok(self)
     }
 
     fn is_countable(&self) -> bool {
         self.sizes.requests() < u64::MAX && self.sizes.bytes().0 < u64::MAX
     }
-}
-
-fn join_namesakes(
-    groups: impl Iterator<Item = (String, Sizes)>,
-) -> impl Iterator<Item = (String, Sizes)> {
-    let mut joined = HashMap::<String, (String, Sizes)>::default();
-    for (name, sizes) in groups {
-        joined
-            .entry(folded(&name))
-            .or_insert((name, Sizes::default()))
-            .1
-            .extend(sizes.iter().copied());
-    }
-    joined.into_values()
-}
-
-fn ranked(groups: impl Iterator<Item = (String, Sizes)>) -> Vec<(String, Sizes)> {
-    let mut groups: Vec<_> = groups.filter(|(_, sizes)| !sizes.is_empty()).collect();
-    groups.sort_by_cached_key(|(name, sizes)| (Reverse(sizes.bytes()), name.clone()));
-    groups
 }

@@ -8,11 +8,13 @@ use std::{
 
 use flexmesh_histogram::{Quantile, Sizes, Times};
 use flexmesh_types::{BitRate, Bytes, Nanos};
+use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 
 use super::{Distribution, Origin};
 use crate::{
-    Anomalies, FileFault, Label, SizeLayer, input::Window, limits, shape::Period, table::Text,
+    Anomalies, FileFault, Label, MergeError, SizeLayer, input::Window, limits, shape::Period,
+    table::Text,
 };
 
 const VERSION: u64 = 1;
@@ -174,16 +176,15 @@ impl Distribution {
     pub(crate) fn read(bytes: Window) -> Result<Self, FileFault> {
         let mut text = Text::new(bytes).into_reader().take(limits::DISTRIBUTION_BYTES);
         let malformed = |error: &dyn ToString| FileFault::Distribution(error.to_string());
-        let merged = serde_json::Deserializer::from_reader(BufReader::new(&mut text))
+        let parts = serde_json::Deserializer::from_reader(BufReader::new(&mut text))
             .into_iter::<Stored>()
-            .try_fold(None::<Self>, |merged, stored| {
-                let next = stored.map_err(|error| malformed(&error))?.restore()?;
-                let Some(merged) = merged else { return Ok(Some(next)) };
-                merged.merge(next).map(Some).map_err(|error| malformed(&error))
-            });
+            .map(|stored| stored.map_err(|error| malformed(&error))?.restore());
+        // In pairs, since merging each into the total would go over all its groups each time.
+        let merged =
+            parts.process_results(|parts| parts.map(Ok).tree_reduce(|a, b| Self::merge(a?, b?)));
         if text.limit() == 0 {
             return Err(FileFault::DistributionTooLong);
         }
-        merged?.ok_or(FileFault::Empty)
+        merged?.ok_or(FileFault::Empty)?.map_err(|error: MergeError| malformed(&error))
     }
 }

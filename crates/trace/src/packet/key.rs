@@ -70,7 +70,7 @@ impl<'a> FlowKey<'a> {
 pub struct FiveTuple {
     pub source: IpAddr,
     pub destination: IpAddr,
-    protocol: u8,
+    pub protocol: u8,
     ports: (u16, u16),
 }
 

@@ -2,14 +2,14 @@
 
 use flexmesh_types::{Nanos, Request};
 
-use super::{Filter, Groups, Period, Requests, Stage, filter::Sieve, groups::Grouper};
-use crate::{Batch, Error, Record, ahead::Supply, decoder::Decoder};
+use super::{Filter, Group, Groups, Period, Requests, Stage, filter::Sieve};
+use crate::{Batch, Error, Record, ahead::Supply, decoder::Decoder, label::Labels};
 
 pub struct Arrivals {
     decoder: Decoder,
     batch: Batch,
     sieve: Option<Sieve>,
-    grouper: Option<Grouper>,
+    groups: Option<Groups>,
     origin: Option<Nanos>,
     latest: Nanos,
 }
@@ -17,37 +17,39 @@ pub struct Arrivals {
 impl Arrivals {
     pub fn new(decoder: Decoder, filter: &Filter, groups: Option<&Groups>) -> Self {
         let sieve = (*filter != Filter::default()).then(|| Sieve::new(filter));
-        let mut batch = Batch::default();
-        if groups.is_some() || filter.needs_labels() {
-            batch.labels.get_or_insert_default();
-        }
-        let grouper = groups.map(Grouper::new);
-        Self { decoder, batch, sieve, grouper, origin: None, latest: Nanos(0) }
+        let filtered_by = sieve.iter().flat_map(Sieve::labels);
+        let labels = Labels::of(filtered_by.chain(groups.map(|groups| groups.label)));
+        let batch = Batch { labels, ..Batch::default() };
+        Self { decoder, batch, sieve, groups: groups.cloned(), origin: None, latest: Nanos(0) }
     }
 
     /// Filters the batch, and lists the groups of what is left.
-    fn select(&mut self, requests: &mut Requests) {
-        if self.sieve.is_none() && self.grouper.is_none() {
-            return requests.groups.resize(self.batch.records.len(), 0);
+    fn select(&mut self, numbers: &mut Vec<Group>) {
+        let Self { batch, sieve, groups, .. } = self;
+        if sieve.is_none() && groups.is_none() {
+            return numbers.resize(batch.records.len(), 0);
         }
-        let mut kept = 0;
-        for index in 0..self.batch.records.len() {
-            if self.sieve.as_mut().is_none_or(|sieve| sieve.passes(&self.batch, index)) {
-                let group = self.grouper.as_mut().map(|grouper| grouper.group(&self.batch, index));
-                requests.groups.push(group.unwrap_or(0));
-                self.batch.records[kept] = self.batch.records[index];
-                kept += 1;
+        let passes = |&index: &usize| sieve.as_mut().is_none_or(|sieve| sieve.passes(batch, index));
+        let kept: Vec<_> = (0..batch.records.len()).filter(passes).collect();
+        match groups.as_ref().zip(batch.labels.as_ref()) {
+            Some((groups, labels)) => {
+                let records = kept.iter().map(|&index| (index, batch.records[index].flow));
+                groups.number(labels, records, numbers);
             }
+            None => numbers.resize(kept.len(), 0),
         }
-        self.batch.records.truncate(kept);
+        for (place, &index) in kept.iter().enumerate() {
+            batch.records[place] = batch.records[index];
+        }
+        batch.records.truncate(kept.len());
     }
 }
 
 impl Stage for Arrivals {
     fn fill(&mut self, requests: &mut Requests) -> Result<Supply, Error> {
         let supply = self.decoder.refill(&mut self.batch);
-        self.select(requests);
-        let records = self.batch.records();
+        self.select(&mut requests.groups);
+        let records = &self.batch.records;
         self.origin = self.origin.or_else(|| records.iter().find_map(|record| record.time));
         let origin = self.origin.unwrap_or_default();
         let (mut earliest, mut latest) = (origin, self.latest.max(origin));
@@ -59,6 +61,6 @@ impl Stage for Arrivals {
         self.latest = latest;
         requests.notes.anomalies = self.batch.anomalies;
         requests.notes.period = self.origin.and(Some(Period { earliest, latest }));
-        supply
+        if self.sieve.as_ref().is_some_and(Sieve::is_closed) { Ok(Supply::Ended) } else { supply }
     }
 }

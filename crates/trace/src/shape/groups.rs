@@ -1,30 +1,31 @@
 //! Numbers the values of a label, so that requests can carry them through the stages.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-use foldhash::HashMap;
-
-use crate::{
-    Batch, Label,
-    label::{LabelMemo, folded},
-    limits,
+use std::{
+    mem,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-/// A place in [`Groups::names`].
+use flexmesh_types::FlowId;
+use foldhash::HashMap;
+
+use crate::{Label, label::Labels, limits};
+
+/// A place in [`Groups::into_names`].
 pub type Group = u32;
+
+const OTHERS: Group = limits::GROUPS as Group;
 
 /// The names met so far. Clones share them across threads and passes.
 #[derive(Clone)]
 pub struct Groups {
-    label: Label,
+    pub label: Label,
     names: Arc<Mutex<Names>>,
 }
 
 #[derive(Default)]
 struct Names {
-    /// As first spelt.
     in_order: Vec<String>,
-    by_folded_name: HashMap<String, Group>,
+    by_key: HashMap<u64, Group>,
 }
 
 impl Groups {
@@ -32,39 +33,37 @@ impl Groups {
         Self { label, names: Arc::default() }
     }
 
-    pub fn names(&self) -> Vec<String> {
-        self.lock().in_order.clone()
+    /// The name of each group. Two spellings of one name are still two groups.
+    pub fn into_names(self) -> Vec<String> {
+        let mut names = mem::take(&mut *self.lock()).in_order;
+        names.push("(others)".into());
+        names
     }
 
-    fn number(&self, name: Option<&str>) -> Group {
-        let Names { in_order, by_folded_name } = &mut *self.lock();
-        let mut name = name.unwrap_or("(none)");
-        name = &name[..name.floor_char_boundary(limits::LABEL_BYTES)];
-        if in_order.len() >= limits::GROUPS && !by_folded_name.contains_key(&folded(name)) {
-            name = "(others)";
-        }
-        *by_folded_name.entry(folded(name)).or_insert_with(|| {
-            in_order.push(name.into());
-            in_order.len() as Group - 1
-        })
+    /// Appends the group of each of `records`, given as its place in `labels` and its flow.
+    pub fn number(
+        &self,
+        labels: &Labels,
+        records: impl Iterator<Item = (usize, FlowId)>,
+        groups: &mut Vec<Group>,
+    ) {
+        let Names { in_order, by_key } = &mut *self.lock();
+        groups.extend(records.map(|(index, flow)| {
+            let key = labels.key(index, self.label, flow);
+            if let Some(&group) = by_key.get(&key) {
+                return group;
+            }
+            let group = in_order.len() as Group;
+            if group < OTHERS {
+                let name = labels.text(index, self.label).unwrap_or("(none)".into());
+                in_order.push(name[..name.floor_char_boundary(limits::LABEL_BYTES)].into());
+                by_key.insert(key, group);
+            }
+            group
+        }));
     }
 
     fn lock(&self) -> MutexGuard<'_, Names> {
         self.names.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-pub struct Grouper {
-    groups: Groups,
-    known: LabelMemo<Group>,
-}
-
-impl Grouper {
-    pub fn new(groups: &Groups) -> Self {
-        Self { groups: groups.clone(), known: LabelMemo::new(groups.label) }
-    }
-
-    pub fn group(&mut self, batch: &Batch, index: usize) -> Group {
-        self.known.get(batch, index, |name| self.groups.number(name))
     }
 }

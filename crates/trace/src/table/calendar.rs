@@ -7,6 +7,7 @@ use jiff::{
     tz::Offset,
 };
 
+use super::number::Decimal;
 use crate::CellFault;
 
 /// Spellings of a date that leave no doubt about the day and the month.
@@ -16,16 +17,32 @@ const DOUBTFUL_DATES: [&str; 4] = ["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y
 /// Seconds are required, because spreadsheets write `12:34` for minutes and seconds too.
 const TIMES: [&str; 2] = ["%I:%M:%S%.f %p", "%H:%M:%S%.f"];
 
-pub enum Moment {
-    /// Since midnight.
-    TimeOfDay(Nanos),
-    /// Since 1970 on the writer's own clock, with the name of its zone or an empty one.
-    Local { time: Nanos, zone: String },
-    /// Since 1970 in UTC.
-    Absolute(Nanos),
+/// How a time is written, and so what it counts from.
+#[derive(PartialEq, Eq)]
+pub enum Form {
+    Number,
+    /// From midnight.
+    TimeOfDay,
+    /// From 1970 on the writer's own clock, with the name of its zone or an empty one. Names do not
+    /// tell their offsets.
+    LocalDate(String),
+    /// From 1970 in UTC.
+    DateWithOffset,
 }
 
-pub fn parse(text: &str) -> Result<Moment, CellFault> {
+/// The text before the fraction of the seconds, that fraction, and the text after it.
+pub fn split_at_fraction(text: &[u8]) -> (&[u8], Nanos, &[u8]) {
+    let split = || {
+        let (before, rest) = text.split_at_checked(memchr::memchr(b':', text)? + ":00:00".len())?;
+        let ([.., b':', _, _], [b'.' | b',', digits @ ..]) = (before, rest) else { return None };
+        let count = digits.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count();
+        let (fraction, after) = rest.split_at(1 + count);
+        Some((before, Nanos(Decimal::parse(fraction).ok()?.shifted(9)?), after))
+    };
+    split().unwrap_or((text, Nanos(0), &[]))
+}
+
+pub fn parse(text: &str) -> Result<(Form, Nanos), CellFault> {
     if let Ok(iso) = Pieces::parse(text) {
         let moment = iso.date().to_datetime(iso.time().unwrap_or_default());
         return dated(moment, iso.to_numeric_offset(), "");
@@ -42,9 +59,8 @@ pub fn parse(text: &str) -> Result<Moment, CellFault> {
     let time = time.replacen(',', ".", 1);
     let (time, zone) = split_time(&time).ok_or(CellFault::NotATime)?;
     if date.is_empty() && zone.is_empty() {
-        return Ok(Moment::TimeOfDay(Nanos(
-            time.duration_since(Time::midnight()).as_nanos() as u64
-        )));
+        let since_midnight = time.duration_since(Time::midnight());
+        return Ok((Form::TimeOfDay, Nanos(since_midnight.as_nanos() as u64)));
     }
     let date = DATES
         .iter()
@@ -67,12 +83,9 @@ fn split_time(text: &str) -> Option<(Time, &str)> {
     })
 }
 
-fn dated(moment: DateTime, offset: Option<Offset>, zone: &str) -> Result<Moment, CellFault> {
+fn dated(moment: DateTime, offset: Option<Offset>, zone: &str) -> Result<(Form, Nanos), CellFault> {
     let timestamp = offset.unwrap_or(Offset::UTC).to_timestamp(moment).ok();
     let time = timestamp.and_then(|timestamp| timestamp.as_nanosecond().try_into().ok());
     let time = Nanos(time.ok_or(CellFault::TimeOutOfRange)?);
-    Ok(match offset {
-        Some(_) => Moment::Absolute(time),
-        None => Moment::Local { time, zone: zone.to_owned() },
-    })
+    Ok((offset.map_or_else(|| Form::LocalDate(zone.to_owned()), |_| Form::DateWithOffset), time))
 }

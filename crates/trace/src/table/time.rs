@@ -3,21 +3,12 @@
 use flexmesh_types::Nanos;
 
 use super::{
-    calendar::{self, Moment},
+    calendar::{self, Form},
     number::Decimal,
 };
 use crate::CellFault;
 
 const DAY: u64 = 86_400_000_000_000;
-
-#[derive(PartialEq, Eq)]
-enum Form {
-    Number,
-    TimeOfDay,
-    /// With the name of the zone, if there is one. Names do not tell their offsets.
-    LocalDate(String),
-    DateWithOffset,
-}
 
 pub struct Clock {
     decimals_to_nanos: i32,
@@ -27,12 +18,28 @@ pub struct Clock {
     form: Option<Form>,
     /// The latest time of day, with the days that have passed.
     previous: Nanos,
+    second: Option<Second>,
+}
+
+/// The second of the last clock time or date. Dates are slow to read, and most rows repeat it.
+struct Second {
+    start: Nanos,
+    /// The text around the fraction.
+    before: Vec<u8>,
+    after: Vec<u8>,
 }
 
 impl Clock {
     pub fn new(decimals_to_nanos: i32, separator: u8) -> Self {
         let customary_mark = if separator == b';' { b',' } else { b'.' };
-        Self { decimals_to_nanos, customary_mark, mark: None, form: None, previous: Nanos(0) }
+        Self {
+            decimals_to_nanos,
+            customary_mark,
+            mark: None,
+            form: None,
+            previous: Nanos(0),
+            second: None,
+        }
     }
 
     #[inline]
@@ -61,12 +68,21 @@ impl Clock {
     }
 
     fn read_calendar(&mut self, text: &[u8]) -> Result<Nanos, CellFault> {
-        let (form, time) = match calendar::parse(&String::from_utf8_lossy(text))? {
-            Moment::TimeOfDay(time) => (Form::TimeOfDay, self.on_nearest_day(time)?),
-            Moment::Local { time, zone } => (Form::LocalDate(zone), time),
-            Moment::Absolute(time) => (Form::DateWithOffset, time),
+        let (before, fraction, after) = calendar::split_at_fraction(text);
+        let time = match &self.second {
+            Some(second) if second.before == before && second.after == after => {
+                Nanos(second.start.0.checked_add(fraction.0).ok_or(CellFault::TimeOutOfRange)?)
+            }
+            _ => {
+                let (form, time) = calendar::parse(&String::from_utf8_lossy(text))?;
+                self.keep_to(form)?;
+                let start = time.0.checked_sub(fraction.0).map(Nanos);
+                self.second =
+                    start.map(|start| Second { start, before: before.into(), after: after.into() });
+                time
+            }
         };
-        self.keep_to(form).map(|()| time)
+        if self.form == Some(Form::TimeOfDay) { self.on_nearest_day(time) } else { Ok(time) }
     }
 
     /// A step back of over half a day crosses midnight. A row that is late by under a minute

@@ -6,6 +6,7 @@ use proptest::{collection::vec, prelude::*};
 
 use crate::{
     files::*,
+    frames::{UDP, ethernet, ipv4, udp},
     support::{Outcome, Trace, read, seeded},
 };
 
@@ -94,6 +95,20 @@ fn each_section_has_its_own_byte_order_and_clocks() {
 }
 
 #[test]
+fn obsolete_packet_blocks_read_as_enhanced_ones() {
+    let frame = ethernet(0x0800, &ipv4([1, 2], UDP, &udp([1, 2], &[0; 9])));
+    for writer in [LITTLE, Writer { big_endian: true }] {
+        let file =
+            |block| [writer.section(), writer.interface(3, 0), writer.interface(6, 5), block];
+        let records = |block| read(file(block).concat()).whole();
+        assert_eq!(
+            records(writer.obsolete(1, 1 << 40, 99, &frame)),
+            records(writer.enhanced(1, 1 << 40, 99, &frame))
+        );
+    }
+}
+
+#[test]
 fn simple_packets_have_no_time_and_steps_back_are_kept_but_counted() {
     let timed = |ticks| LITTLE.enhanced(0, ticks, 60, &[]);
     let outcome = read(
@@ -112,7 +127,7 @@ fn error_repeats_instead_of_passing_for_the_end() {
     let trace = Trace::new(&file[..file.len() - 1]);
     let mut reader =
         Reader::open(&trace.source(), &ReadOptions::default(), &Progress::new()).unwrap();
-    assert_eq!(reader.next_batch().unwrap().unwrap().records().len(), 1);
+    assert_eq!(reader.next_batch().unwrap().unwrap().len(), 1);
     assert!(reader.next_batch().is_err());
     assert!(reader.next_batch().is_err());
 }

@@ -94,7 +94,7 @@ fn broken_structure_is_named() {
         (vec![0; 12], "impossible length"),
         ([&LITTLE.block(9, vec![])[..8], &[0; 4]].concat(), "lengths of a block differ"),
         (LITTLE.block(6, vec![0; 8]), "too short"),
-        (LITTLE.block(2, vec![0; 20]), "obsolete packet block"),
+        (LITTLE.block(2, [0, 0, 0, 1, 1].map(u32::to_le_bytes).concat()), "too short"),
         (LITTLE.enhanced(1, 0, 60, &[]), "interface"),
         (LITTLE.enhanced(0, u64::MAX, 60, &[]), "time"),
     ] {

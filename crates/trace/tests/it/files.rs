@@ -87,6 +87,12 @@ impl Writer {
         self.block(6, [&fields, data].concat())
     }
 
+    /// The packet block that came before the enhanced one. It reports 7 drops.
+    pub fn obsolete(self, interface: u64, ticks: u64, wire: u32, data: &[u8]) -> Vec<u8> {
+        let fields = self.numbers(4, &[ticks >> 32, ticks, data.len() as u64, wire.into()]);
+        self.block(2, [&self.numbers(2, &[interface, 7]), &fields, data].concat())
+    }
+
     pub fn simple(self, data: &[u8]) -> Vec<u8> {
         self.block(3, [&self.numbers(4, &[data.len() as u64]), data].concat())
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use flexmesh_trace::{Anomaly, Label, Progress, ReadOptions, Reader, SizeLayer};
+use flexmesh_trace::{Anomaly, Distribution, Label, Progress, ReadOptions, Shaping, SizeLayer};
 use flexmesh_types::FlowId;
 
 use crate::{
@@ -204,23 +204,24 @@ fn odd_packets_are_kept_and_counted() {
 fn labels_describe_packets_and_rows() {
     let labels = |file: &[u8]| {
         let trace = Trace::new(file);
-        let mut reader =
-            Reader::open_labelled(&trace.source(), &ReadOptions::default(), &Progress::new())
-                .unwrap();
-        let batch = reader.next_batch().unwrap().unwrap();
-        [Label::App, Label::Protocol, Label::Direction, Label::Flow]
-            .map(|label| batch.label(1, label).unwrap_or("none".into()).into_owned())
+        let (source, options, shaping) =
+            (trace.source(), ReadOptions::default(), Shaping::default());
+        [Label::App, Label::Protocol, Label::Direction, Label::Flow].map(|label| {
+            let measured =
+                Distribution::measure(&source, &options, &shaping, Some(label), &Progress::new());
+            measured.unwrap().0.groups.remove(0).0
+        })
     };
     let capture =
         |second| LITTLE.pcap(MICRO, RAW_IP, &[Packet::whole(vec![0; 9]), Packet::whole(second)]);
     assert_eq!(
         labels(&capture(sample())),
-        ["none", "UDP", "10.0.0.1 > 10.0.0.2", "UDP 10.0.0.1:5000 > 10.0.0.2:53"]
+        ["(none)", "UDP", "10.0.0.1 > 10.0.0.2", "UDP 10.0.0.1:5000 > 10.0.0.2:53"]
     );
     assert_eq!(
         labels(&capture(ipv6([1, 2], 58, &[0; 8]))),
-        ["none", "ICMPv6", "::1 > ::2", "ICMPv6 ::1 > ::2"]
+        ["(none)", "ICMPv6", "::1 > ::2", "ICMPv6 ::1 > ::2"]
     );
-    let table = b"App name,Time,Source,Destination,Protocol,Length\n,0,,,,1\nMaps,0,a,b,QUIC,1";
+    let table = b"App name,Time,Source,Destination,Protocol,Length\n,0,,,,1\nMaps,0,a,b,QUIC,2";
     assert_eq!(labels(table), ["Maps", "QUIC", "a > b", "Maps QUIC a b"]);
 }

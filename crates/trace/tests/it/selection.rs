@@ -66,6 +66,14 @@ fn captures_filter_by_protocol_and_by_any_spelling_of_an_address() {
 }
 
 #[test]
+fn fault_past_the_end_is_not_an_error() {
+    let file = table(&[(0, 1), (4, 2), (5, 3)]) + "not,a,row\n";
+    let until = |end| Filter { end: Some(Nanos(end)), ..Filter::default() };
+    assert_eq!(kept(&file, until(5), None), [(0, 1), (4, 2)]);
+    assert!(shaped(&file, &Shaping { filter: until(6), ..Shaping::default() }).is_err());
+}
+
+#[test]
 fn only_long_gaps_shrink() {
     let shaping = Shaping { max_gap: Some(Nanos(10)), ..Shaping::default() };
     let requests =

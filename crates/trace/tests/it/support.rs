@@ -45,7 +45,7 @@ impl Outcome {
     fn collect(&mut self, source: &Source, options: &ReadOptions) -> Result<(), Error> {
         let mut reader = Reader::open(source, options, &Progress::new())?;
         while let Some(batch) = reader.next_batch()? {
-            self.records.extend(batch.records());
+            self.records.extend(batch);
         }
         self.anomalies = *reader.anomalies();
         Ok(())

@@ -133,6 +133,19 @@ fn clock_times_and_dates_give_exact_gaps() {
 }
 
 #[test]
+fn times_within_one_second_differ_by_their_fractions() {
+    for (before, after) in
+        [("11:59:59", " PM"), ("2024-03-31T01:59:59", "+01:00"), ("Feb 29, 2024 23:59:59", " CET")]
+    {
+        let times = [".25", ".250000001", ",5", ".75"].map(|part| format!("{before}{part}{after}"));
+        let times = times.each_ref().map(String::as_str);
+        assert_eq!(elapsed(&times), [0, 1, 250_000_000, 500_000_000], "{times:?}");
+    }
+    assert_eq!(elapsed(&["1:00:00.5 AM", "1:00:00.5 PM"]), [0, 43_200 * SECOND]);
+    read("Time,Length\n1:00:00.5,1\n1:00:00.5x,1\n").assert_refused("line 3");
+}
+
+#[test]
 fn digits_below_a_nanosecond_round_to_the_nearest() {
     assert_eq!(
         elapsed(&["0", "0.29999999999999999", "0.30000000000000004", "6e-10", "1e-300"]),
