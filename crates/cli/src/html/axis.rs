@@ -1,3 +1,5 @@
+//! Scales and their ticks.
+
 use std::ops::Range;
 
 use itertools::Itertools;

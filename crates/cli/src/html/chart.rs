@@ -24,12 +24,19 @@ pub const COLOURS: [RGBColor; 7] = [
 pub const GREY: RGBColor = RGBColor(130, 137, 145);
 const INK: RGBColor = RGBColor(40, 46, 54);
 const GRID: RGBColor = RGBColor(228, 231, 235);
-const SIZE: (u32, u32) = (680, 400);
+const WIDTH: i32 = 680;
+/// Many rows, or a long legend, make a chart taller.
+const HEIGHT: i32 = 400;
 const FONT: (&str, u32) = ("sans-serif", 18);
 /// A generous width for one character, as the reader's fonts are unknown.
 const CHARACTER: i32 = 8;
 const LINE: i32 = 22;
-const LABEL_CHARACTERS: usize = 40;
+/// Room for a bar with its name above it.
+const ROW: i32 = 40;
+/// From a point to its label.
+const GAP: i32 = 8;
+/// What a legend has before each name.
+const KEY: i32 = 26;
 
 pub type Point = (f64, f64);
 
@@ -54,13 +61,13 @@ pub enum Marks {
     Dots(Vec<Point>),
     /// Opposite corners.
     Blocks(Vec<[Point; 2]>),
-    /// Text to the right of each point, and so many pixels higher.
+    /// Text to the right of each point and so many pixels higher, or opposite if it only fits there.
     Labels(Vec<(Point, String)>, i32),
 }
 
 impl Series {
     pub fn new(name: impl AsRef<str>, colour: RGBColor, marks: Marks) -> Self {
-        Self { name: shortened(name.as_ref()), colour, marks }
+        Self { name: shortened(name.as_ref(), WIDTH - KEY - GAP), colour, marks }
     }
 
     pub fn labels(labels: impl IntoIterator<Item = (Point, String)>, lift: i32) -> Self {
@@ -71,7 +78,8 @@ impl Series {
 impl Chart {
     pub fn to_svg(&self) -> anyhow::Result<String> {
         let mut svg = String::new();
-        let canvas = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+        let size = (WIDTH as u32, self.height() as u32);
+        let canvas = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         canvas.fill(&WHITE)?;
         self.draw(&canvas)?;
         canvas.present()?;
@@ -81,7 +89,7 @@ impl Chart {
 
     fn draw(&self, canvas: &DrawingArea<SVGBackend, Shift>) -> anyhow::Result<()> {
         let mut y = self.y.clone();
-        y.ticks.iter_mut().for_each(|(_, label)| *label = shortened(label));
+        y.ticks.iter_mut().for_each(|(_, label)| *label = shortened(label, WIDTH / 2));
         let widest = y.ticks.iter().map(|(_, label)| width(label)).max().unwrap_or(0);
         let mut chart = ChartBuilder::on(canvas)
             .margin_top(self.draw_legend(canvas)?)
@@ -116,26 +124,42 @@ impl Chart {
                     chart.draw_series(blocks.iter().map(|&corners| Rectangle::new(corners, fill)))
                 }
                 Marks::Labels(labels, lift) => {
-                    chart.draw_series(labels.iter().map(|(at, label)| {
-                        EmptyElement::at(*at) + Text::new(shortened(label), (8, -lift), beside())
-                    }))
+                    let placed = |(at, label): &(Point, String)| {
+                        EmptyElement::at(*at) + placed(label, chart.backend_coord(at).0, *lift)
+                    };
+                    chart.draw_series(labels.iter().map(placed).collect_vec())
                 }
             }?;
         }
         Ok(())
     }
 
-    /// Lays the legend out above the chart, where it hides nothing, and returns its height.
-    fn draw_legend(&self, canvas: &DrawingArea<SVGBackend, Shift>) -> anyhow::Result<i32> {
-        let named = self.series.iter().filter(|series| !series.name.is_empty()).collect_vec();
-        if named.len() < 2 {
-            return Ok(LINE / 2 + 4);
-        }
+    fn height(&self) -> i32 {
+        let legend = self.legend().last().map_or(0, |&(_, (_, y))| (y - 2 * LINE).max(0));
+        let rows = if self.y.has_rows { self.y.ticks.len() as i32 } else { 0 };
+        HEIGHT.max(3 * LINE + rows * ROW) + legend
+    }
+
+    /// Each named series and its place above the chart, where it hides nothing. One needs no legend.
+    fn legend(&self) -> Vec<(&Series, (i32, i32))> {
+        let named = self.series.iter().filter(|series| !series.name.is_empty());
         let (mut x, mut y) = (4, LINE / 2);
-        for Series { name, colour, marks } in named {
-            if x > 4 && x + 26 + width(name) > SIZE.0 as i32 {
+        let places = named.map(|series| {
+            let room = KEY + width(&series.name);
+            if x > 4 && x + room > WIDTH {
                 (x, y) = (4, y + LINE);
             }
+            let place = (x, y);
+            x += room + 10;
+            (series, place)
+        });
+        Some(places.collect_vec()).filter(|places| places.len() > 1).unwrap_or_default()
+    }
+
+    /// Draws the legend, and returns its height.
+    fn draw_legend(&self, canvas: &DrawingArea<SVGBackend, Shift>) -> anyhow::Result<i32> {
+        let mut height = LINE / 2 + 4;
+        for (Series { name, colour, marks }, (x, y)) in self.legend() {
             let key = |from, to, half| {
                 Rectangle::new([(x + from, y - half), (x + to, y + half)], colour.filled())
             };
@@ -146,16 +170,16 @@ impl Chart {
                 Marks::Dashes(_) => canvas.draw(&key(0, 8, 1)).and(canvas.draw(&key(12, 20, 1)))?,
                 _ => canvas.draw(&key(0, 20, 1))?,
             }
-            canvas.draw(&Text::new(name.as_str(), (x + 26, y), beside()))?;
-            x += 36 + width(name);
+            canvas.draw(&Text::new(name.as_str(), (x + KEY, y), text_from(HPos::Left)))?;
+            height = y + LINE + 2;
         }
-        Ok(y + LINE + 2)
+        Ok(height)
     }
 
     /// Drops the points that fall on the pixel of the one before.
     fn thinned(&self, points: &[Point]) -> Vec<Point> {
         let pixel = |(x, y): Point| {
-            [self.x.share(x) * f64::from(SIZE.0), self.y.share(y) * f64::from(SIZE.1)]
+            [self.x.share(x) * f64::from(WIDTH), self.y.share(y) * f64::from(HEIGHT)]
                 .map(f64::round)
         };
         points.iter().copied().dedup_by(|&a, &b| pixel(a) == pixel(b)).collect()
@@ -166,18 +190,31 @@ fn text() -> TextStyle<'static> {
     FONT.into_font().color(&INK)
 }
 
-fn beside() -> TextStyle<'static> {
-    text().pos(Pos::new(HPos::Left, VPos::Center))
+fn text_from(side: HPos) -> TextStyle<'static> {
+    text().pos(Pos::new(side, VPos::Center))
+}
+
+/// The label of a point that is `x` pixels from the left edge, placed relative to that point.
+fn placed(label: &str, x: i32, lift: i32) -> Text<'static, (i32, i32), String> {
+    let (left, right) = (x - GAP, WIDTH - x - GAP);
+    if width(label) <= right || right >= left {
+        Text::new(shortened(label, right), (GAP, -lift), text_from(HPos::Left))
+    } else {
+        Text::new(shortened(label, left), (-GAP, lift), text_from(HPos::Right))
+    }
 }
 
 fn width(label: &str) -> i32 {
     CHARACTER * label.chars().count() as i32
 }
 
-fn shortened(label: &str) -> String {
-    let label = inert(label);
-    match label.char_indices().nth(LABEL_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &label[..end]),
-        None => label,
+/// `label` within `room` pixels. The middle goes, since names that start alike differ at their ends.
+fn shortened(label: &str, room: i32) -> String {
+    let letters = inert(label).chars().collect_vec();
+    let most = (room / CHARACTER).max(1) as usize;
+    if letters.len() <= most {
+        return String::from_iter(letters);
     }
+    let half = (most - 1) / 2;
+    letters[..half].iter().chain(&['…']).chain(&letters[letters.len() - half..]).collect()
 }

@@ -9,6 +9,8 @@ use plotters::style::RGBColor;
 
 use super::{Axis, COLOURS, Chart, GREY, Marks, Point, Series};
 
+const LONGEST_NAME_BESIDE: usize = 24;
+
 pub fn time_label(picos: f64) -> String {
     if picos == 0.0 { "0".into() } else { Picos(picos.round() as u64).to_string() }
 }
@@ -123,18 +125,25 @@ pub struct Bar {
 }
 
 pub fn bars(title: &str, bars: Vec<Bar>, label: impl Fn(f64) -> String) -> Chart {
+    // Long names would crowd the bars out, and so stand above thinner ones.
+    let is_named_above = bars.iter().any(|bar| bar.name.chars().count() > LONGEST_NAME_BESIDE);
+    let (drop, half) = if is_named_above { (0.2, 0.17) } else { (0.0, 0.34) };
     // A few bars keep the thickness of several.
-    let half = 0.34 * (bars.len() as f64 / 5.0).min(1.0);
-    let rows = || (0..).map(f64::from).zip(&bars);
+    let scale = (bars.len() as f64 / 5.0).min(1.0);
+    let (drop, half) = (drop * scale, half * scale);
+    let rows = || (0..).map(|row| f64::from(row) + drop).zip(&bars);
     let block = |(row, bar): (f64, &Bar)| {
         let corners = [(0.0, row - half), (bar.value, row + half)];
         Series::new("", bar.colour, Marks::Blocks(vec![corners]))
     };
     let notes = Series::labels(rows().map(|(row, bar)| ((bar.value, row), bar.note.clone())), 0);
+    let names = rows().map(|(row, bar)| ((0.0, row - half), bar.name.clone()));
+    let above = is_named_above.then(|| Series::labels(names, 10));
+    let beside = |bar: &Bar| if is_named_above { String::new() } else { bar.name.clone() };
     Chart {
         x: Axis::linear(title, bars.iter().map(|bar| bar.value), label).padded(0.12),
-        y: Axis::rows(bars.iter().map(|bar| bar.name.clone())),
-        series: rows().map(block).chain([notes]).collect(),
+        y: Axis::rows(bars.iter().map(beside)),
+        series: rows().map(block).chain([notes]).chain(above).collect(),
     }
 }
 

@@ -74,6 +74,12 @@ fn every_page_shows_its_charts_whole_with_units_and_its_command() {
         ("compare t.csv", 1280, "Resource efficiency", "bit/s per GE"),
         ("compare t.csv --sweep-age 0,5us", 800, "In-order p99", "5 us"),
         ("plan t.csv --p99 9us", 1280, "The Pareto front: what lower latency costs", "10 us"),
+        (
+            "plan t.csv --p99 100us --profile flexmesh --cipher nea2,nea3",
+            1280,
+            "Efficiency along the front, at this load",
+            "bit/s per LUT",
+        ),
     ] {
         let Some(page) = open(&folder, line, width) else { continue };
         assert!(page.captions.iter().any(|found| found == caption), "{line}: {:?}", page.captions);
