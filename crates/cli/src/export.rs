@@ -1,9 +1,10 @@
 //! `flexmesh export`
 
-use std::{collections::HashMap, path::PathBuf};
+use std::path::PathBuf;
 
 use flexmesh_trace::{Progress, Source, Workload};
 use flexmesh_types::FlowId;
+use foldhash::HashMap;
 
 use crate::{decimal, output_file::OutputFile, print, progress_bar, trace_args::TraceArgs};
 
@@ -33,10 +34,12 @@ fn write(workload: &mut Workload, mut file: OutputFile) -> anyhow::Result<()> {
     let (mut rows, mut flows) = (Vec::new(), ShortIds::default());
     while let Some(requests) = workload.next_batch()? {
         rows.clear();
-        for request in requests {
+        // In a loop of their own, the look-ups overlap their cache misses.
+        let ids: Vec<_> = requests.iter().map(|request| flows.shorten(request.flow)).collect();
+        for (request, id) in requests.iter().zip(ids) {
             decimal::push::<9>(&mut rows, request.arrival.0, b',');
             decimal::push::<0>(&mut rows, request.size.0, b',');
-            decimal::push::<0>(&mut rows, flows.shorten(request.flow), b'\n');
+            decimal::push::<0>(&mut rows, id, b'\n');
         }
         file.write(&rows)?;
     }
@@ -45,7 +48,7 @@ fn write(workload: &mut Workload, mut file: OutputFile) -> anyhow::Result<()> {
 
 /// Renumbers long identifiers, which a spreadsheet would round and so merge.
 #[derive(Default)]
-struct ShortIds(HashMap<FlowId, u64, foldhash::fast::RandomState>);
+struct ShortIds(HashMap<FlowId, u64>);
 
 impl ShortIds {
     const KEPT_BELOW: u64 = 1_000_000_000;

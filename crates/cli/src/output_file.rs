@@ -1,3 +1,5 @@
+//! Files that the commands write.
+
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},

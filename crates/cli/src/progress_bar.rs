@@ -1,3 +1,5 @@
+//! Shows on the terminal how far the reading has come.
+
 use std::{
     io::{self, IsTerminal},
     sync::mpsc::{self, RecvTimeoutError},

@@ -1,3 +1,5 @@
+//! The options that read and shape a trace.
+
 use std::{
     num::{NonZeroU32, NonZeroU64},
     path::PathBuf,

@@ -76,7 +76,7 @@ fn add_standings(page: &mut Page, study: &Study, entrants: &[Entrant]) -> anyhow
             let note = match measure {
                 Measure::Reorder => plots::size_label(value),
                 _ if rows[0].is_baseline => "baseline".into(),
-                _ => change(value / measure.of(baseline).filter(|&base| base > 0.0)?),
+                _ => change(measure.ratio(&rows[0].run, baseline)?),
             };
             Some(Bar { name: name.clone(), value, colour: *colour, note })
         };

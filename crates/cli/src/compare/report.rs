@@ -41,6 +41,11 @@ impl Measure {
         }
     }
 
+    /// The figure of `run` divided by the baseline's, unless that is 0 or unknown.
+    pub fn ratio(self, run: &Report, baseline: &Report) -> Option<f64> {
+        Some(self.of(run)? / self.of(baseline).filter(|&base| base > 0.0)?)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::P99 => "in-order p99",
@@ -77,17 +82,17 @@ pub struct Row<'a> {
     /// From 1, among the runs at its offered load.
     pub rank: usize,
     pub is_baseline: bool,
-    pub over_baseline: Ratios,
+    over_baseline: Ratios,
     #[serde(flatten)]
     pub run: Report,
 }
 
 /// Each figure divided by the baseline's; absent where that is 0 or unknown.
 #[derive(Serialize)]
-pub struct Ratios {
+struct Ratios {
     throughput: Option<f64>,
-    pub resource_efficiency: Option<f64>,
-    pub power_efficiency: Option<f64>,
+    resource_efficiency: Option<f64>,
+    power_efficiency: Option<f64>,
     in_order_p50: Option<f64>,
     in_order_p99: Option<f64>,
     reorder_peak: Option<f64>,
@@ -97,9 +102,7 @@ impl<'a> Row<'a> {
     /// Ranks `runs`, of which the first is the baseline.
     pub fn ranked(runs: Vec<(Design<'a>, Report)>, by: Measure) -> Vec<Self> {
         let ratios = |(_, run): &(Design, Report)| {
-            let ratio = |measure: Measure| {
-                Some(measure.of(run)? / measure.of(&runs[0].1).filter(|&base| base > 0.0)?)
-            };
+            let ratio = |measure: Measure| measure.ratio(run, &runs[0].1);
             Ratios {
                 throughput: ratio(Measure::Throughput),
                 resource_efficiency: ratio(Measure::Resource),

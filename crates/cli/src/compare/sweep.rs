@@ -1,3 +1,5 @@
+//! The settings that a comparison can vary.
+
 use flexmesh_model::Design;
 use flexmesh_scheduler::{Eligibility, Policy};
 use flexmesh_types::{BitRate, Bytes, Picos};

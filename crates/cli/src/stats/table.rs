@@ -93,7 +93,8 @@ pub fn octaves(sizes: &Sizes) -> Vec<(String, u64)> {
     let powers = power(sizes.min().unwrap_or_default())..=power(sizes.max().unwrap_or_default());
     let bars = powers.map(|bar| {
         let least = if bar == power(Bytes(0)) { 0 } else { (1_u64 << bar) / 2 + 1 };
-        let inside = sizes.iter().filter(|&&(size, _)| power(size) == bar);
+        let [from, to] = [bar, bar + 1].map(|bar| sizes.partition_point(|at| power(at.0) < bar));
+        let inside = sizes[from..to].iter();
         (format!("{least} to {}", 1_u64 << bar), inside.map(|&(_, count)| count).sum())
     });
     bars.collect()
