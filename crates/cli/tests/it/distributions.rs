@@ -25,6 +25,18 @@ fn merging_saved_distributions_equals_reading_the_traces_together() {
 }
 
 #[test]
+fn groups_of_many_parts_in_one_file_are_joined_and_ranked() {
+    let (mut folder, mut parts) = (Folder::new(), String::new());
+    for host in 1..=9 {
+        folder = folder.with(&host.to_string(), capture(&[host, host / 2, 9]));
+        parts += &folder.run(&format!("stats {host} --by flow --json")).stdout;
+    }
+    let together = folder.json("stats 1 2 3 4 5 6 7 8 9 --by flow");
+    assert_eq!(together["groups"][0]["requests"], 10);
+    assert_eq!(folder.with("parts", parts).json("stats parts --by flow"), together);
+}
+
+#[test]
 fn drawn_requests_have_the_saved_sizes_and_rate_and_follow_the_seed() {
     let folder = with_saved(Folder::new().with_copy("iot.csv", SAMPLE), "iot.json", "iot.csv");
     let draw = |seed| folder.run(&format!("export iot.json -o - --seed {seed}")).stdout;

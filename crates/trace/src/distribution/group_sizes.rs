@@ -3,10 +3,10 @@
 use std::{cmp::Reverse, collections::hash_map::Entry, mem};
 
 use flexmesh_histogram::Sizes;
-use flexmesh_types::Bytes;
+use flexmesh_types::{Bytes, FlowId};
 use foldhash::{HashMap, HashMapExt};
 
-use crate::{label::folded, shape::Group};
+use crate::{flow::hashed, label::folded, shape::Group};
 
 /// As many pairs of group and size as stay in the cache.
 const RECENT_PAIRS: usize = 100_000;
@@ -64,9 +64,9 @@ impl GroupSizes {
 
 /// The groups that have requests, most bytes first. Namesakes are joined under their first spelling.
 pub fn ranked(mut groups: Vec<(String, Sizes)>) -> Vec<(String, Sizes)> {
-    let mut firsts = HashMap::<String, usize>::with_capacity(groups.len());
+    let mut firsts = HashMap::<FlowId, usize>::with_capacity(groups.len());
     for place in 0..groups.len() {
-        match firsts.entry(folded(&groups[place].0)) {
+        match firsts.entry(hashed(folded(&groups[place].0).as_bytes(), 0)) {
             Entry::Vacant(entry) => _ = entry.insert(place),
             Entry::Occupied(first) => {
                 let sizes = mem::take(&mut groups[place].1);

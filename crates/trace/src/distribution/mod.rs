@@ -6,6 +6,8 @@ mod group_sizes;
 mod measure;
 mod saved;
 
+use std::mem;
+
 use flexmesh_histogram::{Sizes, Times};
 use flexmesh_types::{BitRate, Bytes, Nanos};
 use serde::{Deserialize, Serialize};
@@ -78,10 +80,17 @@ impl Distribution {
 
     /// Adds the requests of `other`, as if both had been measured together.
     pub fn merge(mut self, other: Self) -> Result<Self, MergeError> {
+        self.append(other)?;
+        self.rank_groups();
+        Ok(self)
+    }
+
+    /// Merges all but the groups, which are only listed one after another.
+    fn append(&mut self, other: Self) -> Result<(), MergeError> {
         let name =
             |of: &Self| of.origins.first().map(|first| first.trace.clone()).unwrap_or_default();
         if self.layer != other.layer {
-            return Err(MergeError::Layers([&self, &other].map(|one| (name(one), one.layer))));
+            return Err(MergeError::Layers([&*self, &other].map(|one| (name(one), one.layer))));
         }
         self.sizes.extend(other.sizes.iter().copied());
         if !self.is_countable() {
@@ -98,8 +107,14 @@ impl Distribution {
         self.peaks = [0, 1].map(|index| self.peaks[index].max(other.peaks[index]));
         self.by = self.by.filter(|_| self.by == other.by);
         self.groups.extend(other.groups);
-        self.groups = if self.by.is_some() { group_sizes::ranked(self.groups) } else { Vec::new() };
-        Ok(self)
+        if self.by.is_none() {
+            self.groups.clear();
+        }
+        Ok(())
+    }
+
+    fn rank_groups(&mut self) {
+        self.groups = group_sizes::ranked(mem::take(&mut self.groups));
     }
 
     fn is_countable(&self) -> bool {

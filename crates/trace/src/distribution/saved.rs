@@ -8,13 +8,11 @@ use std::{
 
 use flexmesh_histogram::{Quantile, Sizes, Times};
 use flexmesh_types::{BitRate, Bytes, Nanos};
-use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 
 use super::{Distribution, Origin};
 use crate::{
-    Anomalies, FileFault, Label, MergeError, SizeLayer, input::Window, limits, shape::Period,
-    table::Text,
+    Anomalies, FileFault, Label, SizeLayer, input::Window, limits, shape::Period, table::Text,
 };
 
 const VERSION: u64 = 1;
@@ -175,16 +173,28 @@ impl Distribution {
     /// Reads one saved distribution, or merges several that were written one after another.
     pub(crate) fn read(bytes: Window) -> Result<Self, FileFault> {
         let mut text = Text::new(bytes).into_reader().take(limits::DISTRIBUTION_BYTES);
+        let merged = Self::merge_stored(BufReader::new(&mut text));
+        if text.limit() == 0 { Err(FileFault::DistributionTooLong) } else { merged }
+    }
+
+    fn merge_stored(json: impl Read) -> Result<Self, FileFault> {
         let malformed = |error: &dyn ToString| FileFault::Distribution(error.to_string());
-        let parts = serde_json::Deserializer::from_reader(BufReader::new(&mut text))
+        let mut parts = serde_json::Deserializer::from_reader(json)
             .into_iter::<Stored>()
             .map(|stored| stored.map_err(|error| malformed(&error))?.restore());
-        // In pairs, since merging each into the total would go over all its groups each time.
-        let merged =
-            parts.process_results(|parts| parts.map(Ok).tree_reduce(|a, b| Self::merge(a?, b?)));
-        if text.limit() == 0 {
-            return Err(FileFault::DistributionTooLong);
+        let mut merged = parts.next().ok_or(FileFault::Empty)??;
+        let mut ranked = merged.groups.len();
+        for part in parts {
+            merged.append(part?).map_err(|error| malformed(&error))?;
+            // Ranking goes over all groups, so it waits until they have doubled.
+            if merged.groups.len() > 2 * ranked {
+                merged.rank_groups();
+                ranked = merged.groups.len();
+            }
         }
-        merged?.ok_or(FileFault::Empty)?.map_err(|error: MergeError| malformed(&error))
+        if merged.groups.len() > ranked {
+            merged.rank_groups();
+        }
+        Ok(merged)
     }
 }
