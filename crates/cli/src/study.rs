@@ -161,7 +161,7 @@ impl<'a> Study<'a> {
 /// A list of cores in few characters: `M,L`, or `2 M + 5 L`.
 pub fn mix_name(cores: &[String]) -> String {
     match cores.len() {
-        ..=3 => cores.join(","),
+        count if count <= 3 || cores.iter().all_unique() => cores.join(","),
         _ => cores.iter().dedup_with_count().map(|(n, name)| format!("{n} {name}")).join(" + "),
     }
 }

@@ -8,6 +8,10 @@ use serde::Serialize;
 
 use super::InNanos;
 use crate::{
+    html::{
+        COLOURS, Chart,
+        plots::{self, Bar},
+    },
     print::{columns, percent, thousands},
     usage::wrong_usage,
 };
@@ -61,6 +65,17 @@ impl GroupReport {
         };
         names.map(|name| name.to_string()).zip(groups).map(report).collect()
     }
+}
+
+/// The in-order p99 of the first groups, if there are any.
+pub fn chart(groups: &[GroupReport]) -> Option<Chart> {
+    let bar = |group: &GroupReport| {
+        let p99 = group.in_order_latency_ns.as_ref()?.0.p99;
+        let note = p99.to_string();
+        Some(Bar { name: group.name.clone(), value: p99.0 as f64, colour: COLOURS[0], note })
+    };
+    let bars: Vec<_> = groups.iter().filter_map(bar).take(ROWS_SHOWN).collect();
+    (!bars.is_empty()).then(|| plots::bars("In-order p99", bars, plots::time_label))
 }
 
 pub fn table(title: &str, groups: &[GroupReport]) -> Option<String> {

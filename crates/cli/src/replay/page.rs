@@ -4,7 +4,7 @@ use flexmesh_model::History;
 use flexmesh_types::{Picos, four_digits};
 use itertools::Itertools;
 
-use super::{Report, adaptive::Adapted};
+use super::{Report, adaptive::Adapted, groups};
 use crate::{
     html::{
         Axis, COLOURS, Chart, GREY, Marks, Page, Series,
@@ -57,6 +57,9 @@ impl Report {
         page.figure("The tail of latency", plots::latency_tail("Latency", &latencies, target));
         page.figure("Request sizes", plots::size_cdf(self.setup.reading.size, [("", &self.sizes)]));
         page.figure("How busy each core was", self.utilisation_bars());
+        for (title, groups) in [("Each cipher", &self.ciphers), ("Each tenant", &self.tenants)] {
+            groups::chart(groups).into_iter().for_each(|chart| page.figure(title, chart));
+        }
     }
 
     fn utilisation_bars(&self) -> Chart {
