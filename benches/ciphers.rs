@@ -10,7 +10,7 @@ use std::hint::black_box;
 use criterion::{Criterion, criterion_group, criterion_main};
 use flexmesh_benches::{ROCCA_CRATE, race};
 use flexmesh_cipher::{
-    Cipher, Direction, Key, MAX_KEY_LEN, MAX_NONCE_LEN, MAX_TAG_LEN, Operation, RoccaSPath,
+    Cipher, CpuPath, Direction, Key, MAX_KEY_LEN, MAX_NONCE_LEN, MAX_TAG_LEN, Operation,
 };
 use flexmesh_types::BitRate;
 use strum::VariantArray;
@@ -78,7 +78,7 @@ impl Runner for OneByOne {
     }
 }
 
-impl Runner for RoccaSPath {
+impl Runner for CpuPath {
     fn run<'a>(&self, burst: impl Iterator<Item = Operation<'a>>) {
         self.run_all(burst);
     }
@@ -115,7 +115,7 @@ fn rocca_s(criterion: &mut Criterion) {
                 &format!("rocca-s/burst/{job}/{name}"),
                 messages,
                 &mut [
-                    ("flexmesh", &mut || ours.run(RoccaSPath::fastest())),
+                    ("flexmesh", &mut || ours.run(CpuPath::fastest())),
                     (ROCCA_CRATE, &mut || theirs.run(Peer)),
                 ],
             );
@@ -145,7 +145,7 @@ fn ciphers_and_paths(criterion: &mut Criterion) {
     for &cipher in Cipher::VARIANTS {
         alone(criterion, &format!("cipher/{cipher}"), cipher, OneByOne);
     }
-    for path in RoccaSPath::available() {
+    for path in CpuPath::available() {
         alone(criterion, &format!("path/{path}"), Cipher::RoccaS, path);
     }
 }

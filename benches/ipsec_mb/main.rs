@@ -2,13 +2,13 @@
 //! must give the same bytes.
 //!
 //! The two take turns, and each is judged by its best burst, so that other load on the machine
-//! cancels out as far as it can.
+//! cancels out as far as it can. Arguments may name the ciphers to run, and our path.
 
 mod peer;
 
 use std::time::{Duration, Instant};
 
-use flexmesh_cipher::{Cipher, Direction, Key, MAX_NONCE_LEN, Operation, run_all};
+use flexmesh_cipher::{Cipher, CpuPath, Direction, Key, MAX_NONCE_LEN, Operation};
 use peer::{Packet, Peer};
 
 const CIPHERS: [(Cipher, Direction); 13] = [
@@ -31,9 +31,9 @@ const SIZES: [usize; 3] = [64, 1500, 8000];
 const BURST: usize = 64;
 const TIME_FOR_EACH: Duration = Duration::from_millis(250);
 
-fn run(key: &Key, direction: Direction, packets: &mut [Packet], len: usize) {
+fn run(path: CpuPath, key: &Key, direction: Direction, packets: &mut [Packet], len: usize) {
     let (cipher, mut authentic) = (key.cipher(), [false; BURST]);
-    run_all(packets.iter_mut().zip(&mut authentic).map(|(packet, authentic)| Operation {
+    path.run_all(packets.iter_mut().zip(&mut authentic).map(|(packet, authentic)| Operation {
         key,
         direction,
         nonce: &[0; MAX_NONCE_LEN][..cipher.nonce_len()],
@@ -53,12 +53,19 @@ fn nanos_for_each(burst: impl FnOnce()) -> f64 {
 
 fn main() {
     let peer = Peer::start(&KEY);
-    println!("Bursts of {BURST}; ipsec-mb runs on {}", peer.instructions);
+    let arguments = Vec::from_iter(std::env::args());
+    let chosen = Vec::<Cipher>::from_iter(arguments.iter().filter_map(|name| name.parse().ok()));
+    let path = CpuPath::available().find(|path| arguments.contains(&path.to_string()));
+    let path = path.unwrap_or_else(CpuPath::fastest);
+    println!("Bursts of {BURST}; flexmesh runs on {path}, and ipsec-mb on {}", peer.instructions);
     println!(
         "{:<12} {:>5} {:>12} {:>12} {:>14}",
         "cipher", "bytes", "flexmesh, ns", "peer, ns", "times as fast"
     );
     for (algorithm, (cipher, direction)) in (0..).zip(CIPHERS) {
+        if !chosen.is_empty() && !chosen.contains(&cipher) {
+            continue;
+        }
         let key = Key::new(cipher, &KEY[..cipher.key_len()]).expect("the length is right");
         let name = if direction == Direction::Open {
             format!("{cipher} open")
@@ -68,13 +75,13 @@ fn main() {
         for len in SIZES.map(|len| len.next_multiple_of(cipher.block_len())) {
             let mut packets = Vec::from_iter((0..BURST).map(Packet::new));
             let mut expected = packets.clone();
-            run(&key, direction, &mut packets, len);
+            run(path, &key, direction, &mut packets, len);
             peer.run(algorithm, &mut expected, len);
             assert!(packets == expected, "{name} differs from its peer at {len} bytes");
 
             let (mut ours, mut theirs, start) = (f64::INFINITY, f64::INFINITY, Instant::now());
             while start.elapsed() < TIME_FOR_EACH {
-                ours = ours.min(nanos_for_each(|| run(&key, direction, &mut packets, len)));
+                ours = ours.min(nanos_for_each(|| run(path, &key, direction, &mut packets, len)));
                 theirs = theirs.min(nanos_for_each(|| peer.run(algorithm, &mut packets, len)));
             }
             println!("{name:<12} {len:>5} {ours:>12.1} {theirs:>12.1} {:>14.2}", theirs / ours);

@@ -1,54 +1,93 @@
 //! Running many operations at once.
 
+use arrayvec::ArrayVec;
+
 use crate::{
-    Cipher, Operation, RoccaSPath,
-    blocks::Chains,
-    mobile::Batches,
-    rocca_s::{Job, Pairing},
+    Cipher, CpuPath, Direction, Operation,
+    blocks::Chain,
+    mobile::{self, Nea, Nia1, Nia3, stream},
+    rocca_s::{self, Grouping},
+    snow_3g::Snow3g,
+    snow_v,
+    zuc::Zuc,
 };
 
 /// Runs a burst of operations, with the same results as [`Operation::run`] on each.
 ///
 /// The burst may mix keys, ciphers, directions and lengths, and may be of any size. Messages of
-/// Rocca-S, NEA1, NEA3 and NIA1 to NIA3, and CBC encryptions, share the SIMD lanes with others, so
-/// operations finish in no particular order. Nothing is allocated.
+/// Rocca-S, SNOW-V-GCM, NEA1, NEA3 and NIA1 to NIA3, and CBC encryptions, share the SIMD lanes
+/// with others, so operations finish in no particular order. Nothing is allocated.
 pub fn run_all<'a>(operations: impl IntoIterator<Item = Operation<'a>>) {
-    RoccaSPath::fastest().run_all(operations);
+    CpuPath::fastest().run_all(operations);
 }
 
-impl RoccaSPath {
-    /// As [`run_all`], with Rocca-S on this path.
+impl CpuPath {
+    /// As [`run_all`], on this path.
     pub fn run_all<'a>(self, operations: impl IntoIterator<Item = Operation<'a>>) {
-        let mut pairing = Pairing::new(self);
-        let (mut batches, mut chains) = (Batches::new(), Chains::new());
+        let mut rocca_s = Grouping::new(self);
+        let mut snow_v = Batch::new(self, snow_v::Job::run_all);
+        let mut chains = Batch::new(self, Chain::encrypt_all);
+        let mut nea1 = Batch::new(self, stream::run_all::<Nea<Snow3g>>);
+        let mut nea3 = Batch::new(self, stream::run_all::<Nea<Zuc>>);
+        let mut nia1 = Batch::new(self, stream::run_all::<Nia1>);
+        let mut nia2 = Batch::new(self, mobile::aes::authenticate_all);
+        let mut nia3 = Batch::new(self, stream::run_all::<Nia3>);
         for operation in operations {
-            let pass_on =
-                |other| chains.take(other).into_iter().for_each(|other| batches.push(other));
-            if let Some(job) = pair_or_pass_on(operation, pass_on) {
-                pairing.push(job);
+            match operation.key.cipher() {
+                Cipher::RoccaS => {
+                    if let Some(job) = rocca_s::Job::new(operation) {
+                        rocca_s.push(job);
+                    }
+                }
+                Cipher::SnowVGcm => snow_v.push(snow_v::Job::new(operation)),
+                Cipher::AesCbc | Cipher::Sm4Cbc if operation.direction == Direction::Seal => {
+                    chains.push(Chain::new(operation));
+                }
+                Cipher::Nea1 => nea1.push(mobile::Job::new(operation)),
+                Cipher::Nea3 => nea3.push(mobile::Job::new(operation)),
+                Cipher::Nia1 => nia1.push(mobile::Job::new(operation)),
+                Cipher::Nia2 => nia2.push(mobile::Job::new(operation)),
+                Cipher::Nia3 => nia3.push(mobile::Job::new(operation)),
+                _ => operation.run_on(self),
             }
         }
-        pairing.finish();
-        batches.finish();
+        rocca_s.finish();
+        snow_v.finish();
         chains.finish();
+        for batch in [&mut nea1, &mut nea3, &mut nia1, &mut nia2, &mut nia3] {
+            batch.finish();
+        }
     }
 }
 
-/// Only well-formed Rocca-S operations can be paired.
-#[inline]
-fn pair_or_pass_on<'a>(
-    operation: Operation<'a>,
-    pass_on: impl FnOnce(Operation<'a>),
-) -> Option<Job<'a>> {
-    if operation.key.cipher() == Cipher::RoccaS
-        && let Ok(key) = operation.key.expose().try_into()
-        && let Ok(nonce) = operation.nonce.try_into()
-        && operation.tag.len() == Cipher::RoccaS.tag_len()
-    {
-        let Operation { direction, associated, message, tag, authentic, .. } = operation;
-        let tag = tag.try_into().expect("the tag's length was checked");
-        return Some(Job { key, direction, nonce, associated, message, tag, authentic });
+/// Jobs that wait for others to share the lanes with. Among so many, their lengths can be matched.
+struct Batch<J> {
+    path: CpuPath,
+    run: fn(CpuPath, &mut [J]),
+    jobs: ArrayVec<J, 64>,
+}
+
+impl<J> Batch<J> {
+    #[inline(always)]
+    fn new(path: CpuPath, run: fn(CpuPath, &mut [J])) -> Self {
+        Self { path, run, jobs: ArrayVec::new() }
     }
-    pass_on(operation);
-    None
+
+    /// There is no job for an operation that was refused.
+    #[inline(always)]
+    fn push(&mut self, job: Option<J>) {
+        let Some(job) = job else { return };
+        self.jobs.push(job);
+        if self.jobs.is_full() {
+            self.finish();
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self) {
+        if !self.jobs.is_empty() {
+            (self.run)(self.path, &mut self.jobs);
+            self.jobs.clear();
+        }
+    }
 }

@@ -6,7 +6,7 @@ use aead::{AeadInOut, KeyInit};
 use ring::aead::{Aad, Algorithm, LessSafeKey, Nonce, Tag, UnboundKey};
 use zeroize::Zeroize;
 
-use crate::prefetch::Extent;
+use crate::{CpuPath, prefetch::Extent};
 
 /// The tag was wrong, or the cipher does not take inputs of these lengths.
 pub(crate) struct Refused;
@@ -18,20 +18,28 @@ pub(crate) fn refused<E>(_: E) -> Refused {
 
 pub(crate) type Outcome = Result<(), Refused>;
 
-/// Adds as much of a keystream as `message` is long.
+/// A key, nonce or tag as an array or the like, once its length has been checked.
 #[inline(always)]
-pub(crate) fn xor(message: &mut [u8], keystream: &[u8]) {
-    message.iter_mut().zip(keystream).for_each(|(byte, key)| *byte ^= key);
+pub(crate) fn fitted<S, T: TryFrom<S>>(bytes: S) -> T {
+    T::try_from(bytes).unwrap_or_else(|_| unreachable!("the length was checked"))
+}
+
+/// What an engine only reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    pub path: CpuPath,
+    pub nonce: &'a [u8],
+    pub associated: &'a [u8],
 }
 
 /// An expanded key, which wipes itself on drop.
 ///
 /// The nonce and tag have the cipher's lengths. After a refusal the caller zeroes the message.
 pub(crate) trait Engine: Any + Send + Sync {
-    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome;
+    fn seal(&self, input: Input<'_>, message: &mut [u8], tag: &mut [u8]) -> Outcome;
 
     /// Compares the tag in constant time.
-    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome;
+    fn open(&self, input: Input<'_>, message: &mut [u8], tag: &[u8]) -> Outcome;
 
     /// The memory that an operation reads.
     fn extent(&self) -> Extent {
@@ -59,16 +67,17 @@ impl Drop for Ring {
 }
 
 impl Engine for Ring {
-    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
-        let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
-        let sealed = self.0[0].seal_in_place_separate_tag(nonce, Aad::from(associated), message);
+    fn seal(&self, input: Input<'_>, message: &mut [u8], tag: &mut [u8]) -> Outcome {
+        let nonce = Nonce::try_assume_unique_for_key(input.nonce).map_err(refused)?;
+        let sealed =
+            self.0[0].seal_in_place_separate_tag(nonce, Aad::from(input.associated), message);
         tag.copy_from_slice(sealed.map_err(refused)?.as_ref());
         Ok(())
     }
 
-    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
-        let nonce = Nonce::try_assume_unique_for_key(nonce).map_err(refused)?;
-        let (associated, tag) = (Aad::from(associated), Tag::try_from(tag).map_err(refused)?);
+    fn open(&self, input: Input<'_>, message: &mut [u8], tag: &[u8]) -> Outcome {
+        let nonce = Nonce::try_assume_unique_for_key(input.nonce).map_err(refused)?;
+        let (associated, tag) = (Aad::from(input.associated), Tag::try_from(tag).map_err(refused)?);
         let opened = self.0[0].open_in_place_separate_tag(nonce, associated, tag, message, 0..);
         opened.map(drop).map_err(refused)
     }
@@ -88,15 +97,15 @@ impl<A: AeadInOut + KeyInit + Send + Sync + 'static> RustCrypto<A> {
 }
 
 impl<A: AeadInOut + Send + Sync + 'static> Engine for RustCrypto<A> {
-    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
-        let nonce = nonce.try_into().map_err(refused)?;
-        let sealed = self.0.encrypt_inout_detached(nonce, associated, message.into());
+    fn seal(&self, input: Input<'_>, message: &mut [u8], tag: &mut [u8]) -> Outcome {
+        let nonce = fitted(input.nonce);
+        let sealed = self.0.encrypt_inout_detached(nonce, input.associated, message.into());
         tag.copy_from_slice(&sealed.map_err(refused)?);
         Ok(())
     }
 
-    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
-        let (nonce, tag) = (nonce.try_into().map_err(refused)?, tag.try_into().map_err(refused)?);
-        self.0.decrypt_inout_detached(nonce, associated, message.into(), tag).map_err(refused)
+    fn open(&self, input: Input<'_>, message: &mut [u8], tag: &[u8]) -> Outcome {
+        let (nonce, tag) = (fitted(input.nonce), fitted(tag));
+        self.0.decrypt_inout_detached(nonce, input.associated, message.into(), tag).map_err(refused)
     }
 }

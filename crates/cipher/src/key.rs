@@ -65,6 +65,12 @@ impl Key {
         self.expanded.prefetch();
     }
 
+    /// The secret of a cipher whose keys have `N` bytes.
+    #[inline]
+    pub(crate) fn bytes<const N: usize>(&self) -> &[u8; N] {
+        self.padded.first_chunk().expect("no key is longer")
+    }
+
     #[inline]
     pub(crate) fn engine(&self) -> &dyn Engine {
         &*self.engine

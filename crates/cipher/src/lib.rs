@@ -1,7 +1,7 @@
-//! Authenticated ciphers behind one interface, with Rocca-S on two messages at once.
+//! Authenticated ciphers behind one interface, with several messages in the SIMD lanes at once.
 //!
 //! A [`Key`] belongs to a [`Cipher`]. An [`Operation`] seals or opens one message in place, and
-//! [`run_all`] runs a burst of them, pairing those that can share the SIMD lanes. The caller
+//! [`run_all`] runs a burst of them, grouping those that can share the SIMD lanes. The caller
 //! chooses nonces, and must never seal twice with the same key and nonce.
 //!
 //! ```
@@ -26,23 +26,25 @@
 //! # Ok::<(), flexmesh_cipher::KeyLengthError>(())
 //! ```
 //!
-//! [`RoccaS`] offers Rocca-S through RustCrypto's [`aead`] traits, and [`RoccaSPath`] names the
-//! instructions that it runs on. A [`KnownAnswer`] is a test vector.
+//! [`RoccaS`] offers Rocca-S through RustCrypto's [`aead`] traits. A [`CpuPath`] names the
+//! instructions that the ciphers run on. A [`KnownAnswer`] is a test vector.
 //!
 //! The NEA and NIA algorithms of 5G have the same interface, with a [`PacketNonce`], but each does only
 //! half of the job, as do AES and SM4 in CBC and ECB: see [`Purpose`].
 
+mod aes_kernels;
 mod blocks;
 mod burst;
 mod ciphers;
 mod engine;
 mod key;
+mod keystream;
 mod known_answer;
-mod lanes;
 mod mobile;
 mod operation;
 mod prefetch;
 mod rocca_s;
+mod simd;
 mod snow_3g;
 mod snow_v;
 mod spec;
@@ -55,5 +57,6 @@ pub use key::{Key, KeyLengthError};
 pub use known_answer::{KnownAnswer, KnownAnswers};
 pub use mobile::PacketNonce;
 pub use operation::{Direction, Operation};
-pub use rocca_s::{RoccaS, RoccaSPath};
+pub use rocca_s::RoccaS;
+pub use simd::CpuPath;
 pub use spec::{Purpose, UsageLimit};

@@ -1,8 +1,8 @@
 //! Sealing or opening one message.
 
 use crate::{
-    Key,
-    engine::{Engine, Refused},
+    CpuPath, Key,
+    engine::{Engine, Input},
 };
 
 /// Which way a message goes through its cipher.
@@ -44,8 +44,7 @@ impl Operation<'_> {
     /// faster.
     #[inline]
     pub fn run(self) {
-        let engine = self.key.engine();
-        self.run_on(engine);
+        self.run_on(CpuPath::fastest());
     }
 
     /// Runs the operation on a slow path, to check the results of the fast ones.
@@ -56,21 +55,50 @@ impl Operation<'_> {
     /// key: that finds a mixed-up key, nonce or buffer, but no fault of the library itself.
     pub fn run_reference(self) {
         let engine = (self.key.cipher().spec().reference)(self.key.expose());
-        self.run_on(&*engine);
+        self.run_with(CpuPath::PORTABLE, &*engine);
     }
 
-    #[inline]
-    fn run_on(self, engine: &dyn Engine) {
-        let Self { key, direction, nonce, associated, message, tag, authentic } = self;
-        let fits = nonce.len() == key.cipher().nonce_len() && tag.len() == key.cipher().tag_len();
-        let outcome = match direction {
-            _ if !fits => Err(Refused),
-            Direction::Seal => engine.seal(nonce, associated, message, tag),
-            Direction::Open => engine.open(nonce, associated, message, tag),
+    #[inline(always)]
+    pub(crate) fn run_on(self, path: CpuPath) {
+        let engine = self.key.engine();
+        self.run_with(path, engine);
+    }
+
+    #[inline(always)]
+    fn run_with(self, path: CpuPath, engine: &dyn Engine) {
+        let Some(this) = self.if_lengths_fit() else { return };
+        let input = Input { path, nonce: this.nonce, associated: this.associated };
+        let outcome = match this.direction {
+            Direction::Seal => engine.seal(input, this.message, this.tag),
+            Direction::Open => engine.open(input, this.message, this.tag),
         };
-        *authentic = outcome.is_ok();
-        if outcome.is_err() {
-            message.fill(0);
+        match outcome {
+            Ok(()) => *this.authentic = true,
+            Err(_) => this.refuse(),
         }
+    }
+
+    /// Refuses the operation unless its nonce and tag have the cipher's lengths.
+    #[inline(always)]
+    pub(crate) fn if_lengths_fit(self) -> Option<Self> {
+        let cipher = self.key.cipher();
+        self.refuse_unless(|this| {
+            this.nonce.len() == cipher.nonce_len() && this.tag.len() == cipher.tag_len()
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn refuse_unless(self, is_sound: impl FnOnce(&Self) -> bool) -> Option<Self> {
+        if is_sound(&self) {
+            return Some(self);
+        }
+        self.refuse();
+        None
+    }
+
+    #[inline(always)]
+    pub(crate) fn refuse(self) {
+        *self.authentic = false;
+        self.message.fill(0);
     }
 }

@@ -41,7 +41,7 @@ pub(crate) struct Spec {
     pub tag_len: usize,
     pub usage_limit: UsageLimit,
     pub fastest: Expand,
-    /// A second implementation where there is one, to check the first.
+    /// To check `fastest` with, on the portable path: a second library where there is one.
     pub reference: Expand,
     /// The text of a vector file.
     pub known_answers: &'static str,

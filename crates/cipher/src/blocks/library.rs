@@ -9,7 +9,7 @@ use aes::{
 };
 
 use super::whole_blocks;
-use crate::engine::{Engine, Outcome, refused};
+use crate::engine::{Engine, Input, Outcome, refused};
 
 /// CBC if `CHAINED`, and otherwise ECB.
 struct Mode<C, const CHAINED: bool>(C);
@@ -36,10 +36,10 @@ impl<C, const CHAINED: bool> Engine for Mode<C, CHAINED>
 where
     C: BlockCipherEncrypt<BlockSize = U16> + BlockCipherDecrypt + Send + Sync + 'static,
 {
-    fn seal(&self, iv: &[u8], associated: &[u8], message: &mut [u8], _: &mut [u8]) -> Outcome {
-        let blocks = Array::cast_slice_from_core_mut(whole_blocks(associated, message)?);
+    fn seal(&self, input: Input<'_>, message: &mut [u8], _: &mut [u8]) -> Outcome {
+        let blocks = Array::cast_slice_from_core_mut(whole_blocks(input.associated, message)?);
         if CHAINED {
-            let mode = cbc::Encryptor::inner_iv_slice_init(&self.0, iv);
+            let mode = cbc::Encryptor::inner_iv_slice_init(&self.0, input.nonce);
             mode.map_err(refused)?.encrypt_blocks(blocks);
         } else {
             self.0.encrypt_blocks(blocks);
@@ -47,10 +47,10 @@ where
         Ok(())
     }
 
-    fn open(&self, iv: &[u8], associated: &[u8], message: &mut [u8], _: &[u8]) -> Outcome {
-        let blocks = Array::cast_slice_from_core_mut(whole_blocks(associated, message)?);
+    fn open(&self, input: Input<'_>, message: &mut [u8], _: &[u8]) -> Outcome {
+        let blocks = Array::cast_slice_from_core_mut(whole_blocks(input.associated, message)?);
         if CHAINED {
-            let mode = cbc::Decryptor::inner_iv_slice_init(&self.0, iv);
+            let mode = cbc::Decryptor::inner_iv_slice_init(&self.0, input.nonce);
             mode.map_err(refused)?.decrypt_blocks(blocks);
         } else {
             self.0.decrypt_blocks(blocks);

@@ -1,48 +1,49 @@
 //! AES and SM4 in the CBC and ECB modes of NIST SP 800-38A.
 //!
-//! `library` has them all, from RustCrypto. On x86-64, the kernels of `x86` take over where many
-//! blocks can be under way at once.
+//! | Module | Job |
+//! | --- | --- |
+//! | `library` | Them all, from RustCrypto |
+//! | `aes`, `sm4` | Our kernels, which take over where many blocks can be under way at once |
+//! | `chains` | Dealing a burst's CBC encryptions to the lanes |
 
+mod aes;
+mod chains;
 pub mod library;
-#[cfg(target_arch = "x86_64")]
-mod x86;
+mod sm4;
 
-#[cfg(target_arch = "x86_64")]
-pub use x86::{Chains, aes, sm4};
+pub use chains::Chain;
 
-#[cfg(not(target_arch = "x86_64"))]
-pub use self::without_lanes::{Chains, aes, sm4};
-use crate::engine::Refused;
+use crate::{
+    CpuPath,
+    engine::{Engine, Refused},
+    simd::{BLOCK_LEN, Block},
+};
 
-pub const BLOCK_LEN: usize = 16;
-
-pub type Block = [u8; BLOCK_LEN];
-
-/// These modes take whole blocks and nothing else.
-#[inline]
-fn whole_blocks<'a>(associated: &[u8], message: &'a mut [u8]) -> Result<&'a mut [Block], Refused> {
-    match (associated, message.as_chunks_mut()) {
-        ([], (blocks, [])) => Ok(blocks),
-        _ => Err(Refused),
+/// CBC if `CHAINED`, and otherwise ECB.
+pub fn aes<const CHAINED: bool>(key: &[u8]) -> Box<dyn Engine> {
+    match (CpuPath::fastest().simd(), key.len()) {
+        (None, _) => library::aes::<CHAINED>(key),
+        (Some(simd), 16) => Box::new(aes::Aes::<11, CHAINED>::new(simd, key)),
+        (Some(simd), 24) => Box::new(aes::Aes::<13, CHAINED>::new(simd, key)),
+        (Some(simd), _) => Box::new(aes::Aes::<15, CHAINED>::new(simd, key)),
     }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-mod without_lanes {
-    pub use super::library::{aes, sm4};
-    use crate::Operation;
-
-    pub struct Chains;
-
-    impl Chains {
-        pub fn new() -> Self {
-            Self
-        }
-
-        pub fn take<'a>(&mut self, operation: Operation<'a>) -> Option<Operation<'a>> {
-            Some(operation)
-        }
-
-        pub fn finish(&mut self) {}
+/// CBC if `CHAINED`, and otherwise ECB.
+pub fn sm4<const CHAINED: bool>(key: &[u8]) -> Box<dyn Engine> {
+    match CpuPath::fastest().simd() {
+        None => library::sm4::<CHAINED>(key),
+        Some(simd) => Box::new(sm4::Sm4::<CHAINED>::new(simd, key)),
     }
+}
+
+/// These modes take whole blocks and nothing else.
+#[inline]
+fn is_whole_blocks(associated: &[u8], message: &[u8]) -> bool {
+    associated.is_empty() && message.len().is_multiple_of(BLOCK_LEN)
+}
+
+#[inline]
+fn whole_blocks<'a>(associated: &[u8], message: &'a mut [u8]) -> Result<&'a mut [Block], Refused> {
+    is_whole_blocks(associated, message).then(|| message.as_chunks_mut().0).ok_or(Refused)
 }

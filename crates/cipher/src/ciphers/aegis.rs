@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 
 use crate::{
     Purpose, UsageLimit,
-    engine::{Engine, Outcome, refused},
+    engine::{Engine, Input, Outcome, fitted, refused},
     spec::Spec,
 };
 
@@ -36,15 +36,15 @@ impl Aegis {
 }
 
 impl Engine for Aegis {
-    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
-        let cipher = Aegis256::<TAG_LEN>::new(&self.0, nonce.try_into().map_err(refused)?);
-        tag.copy_from_slice(&cipher.encrypt_in_place(message, associated));
+    fn seal(&self, input: Input<'_>, message: &mut [u8], tag: &mut [u8]) -> Outcome {
+        let cipher = Aegis256::<TAG_LEN>::new(&self.0, fitted(input.nonce));
+        tag.copy_from_slice(&cipher.encrypt_in_place(message, input.associated));
         Ok(())
     }
 
-    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
-        let cipher = Aegis256::<TAG_LEN>::new(&self.0, nonce.try_into().map_err(refused)?);
-        let tag = tag.try_into().map_err(refused)?;
-        cipher.decrypt_in_place(message, tag, associated).map_err(refused)
+    fn open(&self, input: Input<'_>, message: &mut [u8], tag: &[u8]) -> Outcome {
+        let cipher = Aegis256::<TAG_LEN>::new(&self.0, fitted(input.nonce));
+        let tag = fitted(tag);
+        cipher.decrypt_in_place(message, tag, input.associated).map_err(refused)
     }
 }

@@ -11,7 +11,7 @@ mod unauthenticated;
 
 use strum::{Display, EnumString, VariantArray, VariantNames};
 
-use crate::{KnownAnswers, Purpose, UsageLimit, blocks::BLOCK_LEN, spec::Spec};
+use crate::{KnownAnswers, Purpose, UsageLimit, simd::BLOCK_LEN, spec::Spec};
 
 macro_rules! ciphers {
     ($($(#[$attribute:meta])* $variant:ident => $spec:path,)*) => {

@@ -1,6 +1,10 @@
 //! Rocca-S, from this crate.
 
-use crate::{Purpose, RoccaS, RoccaSPath, UsageLimit, engine::RustCrypto, spec::Spec};
+use crate::{
+    CpuPath, Purpose, RoccaS, UsageLimit,
+    engine::{RustCrypto, fitted},
+    spec::Spec,
+};
 
 pub const SPEC: Spec = Spec {
     purpose: Purpose::Authenticated,
@@ -10,9 +14,6 @@ pub const SPEC: Spec = Spec {
     // The counters run out long before the 2^128 nonces or a message's 2^125 bytes do.
     usage_limit: UsageLimit::COUNTERS,
     fastest: RustCrypto::<RoccaS>::expand,
-    reference: |key| {
-        let key = key.try_into().expect("the key's length was checked");
-        Box::new(RustCrypto(RoccaS::on_path(RoccaSPath::PORTABLE, key)))
-    },
+    reference: |key| Box::new(RustCrypto(RoccaS::on_path(CpuPath::PORTABLE, fitted(key)))),
     known_answers: include_str!("../../vectors/rocca-s.json"),
 };

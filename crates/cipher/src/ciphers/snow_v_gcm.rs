@@ -13,7 +13,7 @@ pub const SPEC: Spec = Spec {
     tag_len: 16,
     // Its designers allow a key 2^64 IVs, and each IV has a hash key of its own.
     usage_limit: UsageLimit::COUNTERS,
-    fastest: SnowVGcm::fastest,
-    reference: SnowVGcm::portable,
+    fastest: SnowVGcm::expand,
+    reference: SnowVGcm::expand,
     known_answers: include_str!("../../vectors/snow-v-gcm.json"),
 };

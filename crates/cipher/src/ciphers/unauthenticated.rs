@@ -2,7 +2,8 @@
 
 use crate::{
     Purpose, UsageLimit,
-    blocks::{self, BLOCK_LEN, library},
+    blocks::{self, library},
+    simd::BLOCK_LEN,
     spec::Spec,
 };
 

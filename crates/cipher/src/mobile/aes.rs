@@ -1,6 +1,6 @@
 //! NEA2 and NIA2: AES-128 in counter mode and in CMAC, from RustCrypto.
 //!
-//! On x86-64, kernels of this crate take over where they are faster: for counter mode with VAES,
+//! On x86-64, kernels of this crate take over where they are faster: for counter mode,
 //! and for CMAC in a burst.
 
 use aes::{
@@ -13,35 +13,39 @@ use zeroize::Zeroizing;
 
 use super::{
     PacketNonce,
-    job::{Algorithm, Job, Key, Mac, Mobile, leading_bits},
+    cmac_lanes::Cmacs,
+    job::{Algorithm, Job, Key, Mac, Mobile, longest_first},
     nonce::join,
 };
-#[cfg(target_arch = "x86_64")]
-use super::{cmac_lanes, ctr_vaes};
-#[cfg(target_arch = "x86_64")]
-use crate::lanes::round_keys::{RoundKeys, has_vaes};
+use crate::{
+    CpuPath,
+    aes_kernels::{
+        RoundKeys,
+        pass::{Counter, Pass},
+        sized_for,
+    },
+    simd::{Block, Vector},
+};
 
-pub type Block = [u8; 16];
+/// They exist if any path can use them.
+fn round_keys(key: &Key) -> Option<RoundKeys> {
+    CpuPath::fastest().simd().map(|simd| RoundKeys::new(simd, key))
+}
 
-pub struct Nea2<const REFERENCE: bool> {
+pub struct Nea2 {
     aes: Aes128Enc,
-    #[cfg(target_arch = "x86_64")]
     round_keys: Option<RoundKeys>,
 }
 
-impl<const REFERENCE: bool> Algorithm for Nea2<REFERENCE> {
+impl Algorithm for Nea2 {
     fn new(key: &Key) -> Self {
-        Self {
-            aes: Aes128Enc::new(key.into()),
-            #[cfg(target_arch = "x86_64")]
-            round_keys: RoundKeys::new(key).filter(|_| !REFERENCE && has_vaes()),
-        }
+        Self { aes: Aes128Enc::new(key.into()), round_keys: round_keys(key) }
     }
 
-    fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(round_keys) = &self.round_keys {
-            ctr_vaes::apply(round_keys, nonce.prefix(), message);
+    #[inline]
+    fn run(&self, path: CpuPath, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
+        if let (Some(simd), Some(keys)) = (path.simd(), &self.round_keys) {
+            simd.run(Pass { mode: Counter { prefix: nonce.prefix() }, keys, message });
             return None;
         }
         CtrCore::<_, Ctr64BE>::inner_iv_init(&self.aes, &join(nonce.prefix(), 0).into())
@@ -54,7 +58,6 @@ pub struct Nia2 {
     cmac: Cmac<Aes128Enc>,
     /// What CMAC adds to a last block that is whole, and to one that is padded.
     subkeys: Zeroizing<[u128; 2]>,
-    #[cfg(target_arch = "x86_64")]
     round_keys: Option<RoundKeys>,
 }
 
@@ -67,8 +70,8 @@ pub(super) struct Blocks<'a> {
 }
 
 impl Nia2 {
-    #[inline]
-    fn blocks<'a>(&self, nonce: PacketNonce, message: &'a [u8]) -> Blocks<'a> {
+    #[inline(always)]
+    pub(super) fn blocks<'a>(&self, nonce: PacketNonce, message: &'a [u8]) -> Blocks<'a> {
         let (prefix, bits) = (u128::from(nonce.prefix()) << 64, nonce.bits(message.len()));
         let last_bits = ((bits + 63) % 128 + 1) as u32;
         let (first, middle, last) = match message.split_first_chunk() {
@@ -95,7 +98,13 @@ impl Nia2 {
         }
     }
 
-    fn of<'a>(job: &Job<'a>) -> &'a Self {
+    #[inline]
+    pub(super) fn round_keys(&self) -> &RoundKeys {
+        self.round_keys.as_ref().expect("the CPU has SIMD")
+    }
+
+    #[inline]
+    pub(super) fn of<'a>(job: &Job<'a>) -> &'a Self {
         &job.key.engine_as::<Mobile<Self>>().expect("the key is one of NIA2").0
     }
 }
@@ -109,12 +118,11 @@ impl Algorithm for Nia2 {
         Self {
             cmac: Cmac::new(key.into()),
             subkeys: Zeroizing::new([whole, double(whole)]),
-            #[cfg(target_arch = "x86_64")]
-            round_keys: RoundKeys::new(key),
+            round_keys: round_keys(key),
         }
     }
 
-    fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
+    fn run(&self, _: CpuPath, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
         let Blocks { first, middle, last } = self.blocks(nonce, message);
         let mut cmac = self.cmac.clone();
         cmac.update(first.as_slice().as_flattened());
@@ -125,24 +133,19 @@ impl Algorithm for Nia2 {
     }
 }
 
-/// NIA2 on jobs that come longest first.
-pub(super) fn authenticate_all(jobs: &mut [Job<'_>]) {
-    #[cfg(target_arch = "x86_64")]
-    if jobs.len() > 1 && Nia2::of(&jobs[0]).round_keys.is_some() {
-        for jobs in jobs.chunks_mut(cmac_lanes::LANES) {
-            let macs = cmac_lanes::run(jobs.iter().map(|job| {
-                let key = Nia2::of(job);
-                let round_keys = key.round_keys.as_ref().expect("all keys have them or none");
-                (round_keys, key.blocks(job.nonce, job.message))
-            }));
-            for (job, mac) in jobs.iter_mut().zip(&macs) {
-                job.finish(mac.first_chunk().copied());
-            }
-        }
-        return;
+/// The first `bits` bits of at most a block, at the top of a number.
+#[inline]
+fn leading_bits(bytes: &[u8], bits: u32) -> u128 {
+    u128::read_padded(bytes).swap_bytes() & !u128::MAX.unbounded_shr(bits)
+}
+
+/// NIA2 on a batch.
+pub fn authenticate_all(path: CpuPath, jobs: &mut [Job<'_>]) {
+    if let Some(simd) = path.simd().filter(|_| jobs.len() > 1) {
+        return sized_for(simd, jobs.len()).run(Cmacs(longest_first(jobs)));
     }
     for job in jobs {
-        let mac = Nia2::of(job).run(job.nonce, job.message);
+        let mac = Nia2::of(job).run(path, job.nonce, job.message);
         job.finish(mac);
     }
 }

@@ -1,11 +1,13 @@
 //! A well-formed NEA or NIA operation, and the engine that runs one.
 
+use std::cmp::Reverse;
+
 use ctutils::CtEq;
 
 use super::PacketNonce;
 use crate::{
-    Direction,
-    engine::{Engine, Outcome, Refused},
+    CpuPath, Direction, Operation,
+    engine::{Engine, Input, Outcome, Refused, fitted},
 };
 
 pub const KEY_LEN: usize = 16;
@@ -22,25 +24,20 @@ pub trait Algorithm: Send + Sync + 'static {
     fn new(key: &Key) -> Self;
 
     /// NEA ciphers whole bytes and gives no MAC; NIA gives the MAC and changes nothing.
-    fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac>;
+    fn run(&self, path: CpuPath, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac>;
 }
 
 pub fn expand<A: Algorithm>(key: &[u8]) -> Box<dyn Engine> {
-    Box::new(Mobile(A::new(key.try_into().expect("the key's length was checked"))))
+    Box::new(Mobile(A::new(fitted(key))))
 }
 
 pub struct Mobile<A>(pub A);
 
 impl<A: Algorithm> Mobile<A> {
     #[inline]
-    fn run(
-        &self,
-        nonce: &[u8],
-        associated: &[u8],
-        message: &mut [u8],
-    ) -> Result<Option<Mac>, Refused> {
-        let nonce = well_formed(nonce, associated, message).ok_or(Refused)?;
-        let mac = self.0.run(nonce, message);
+    fn run(&self, input: Input<'_>, message: &mut [u8]) -> Result<Option<Mac>, Refused> {
+        let nonce = well_formed(input.nonce, input.associated, message).ok_or(Refused)?;
+        let mac = self.0.run(input.path, nonce, message);
         if mac.is_none() {
             clear_unused_bits(nonce, message);
         }
@@ -49,15 +46,15 @@ impl<A: Algorithm> Mobile<A> {
 }
 
 impl<A: Algorithm> Engine for Mobile<A> {
-    fn seal(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &mut [u8]) -> Outcome {
-        if let Some(mac) = self.run(nonce, associated, message)? {
+    fn seal(&self, input: Input<'_>, message: &mut [u8], tag: &mut [u8]) -> Outcome {
+        if let Some(mac) = self.run(input, message)? {
             tag.copy_from_slice(&mac);
         }
         Ok(())
     }
 
-    fn open(&self, nonce: &[u8], associated: &[u8], message: &mut [u8], tag: &[u8]) -> Outcome {
-        match self.run(nonce, associated, message)? {
+    fn open(&self, input: Input<'_>, message: &mut [u8], tag: &[u8]) -> Outcome {
+        match self.run(input, message)? {
             Some(mac) if A::CHECKED && !matches(mac, tag) => Err(Refused),
             _ => Ok(()),
         }
@@ -65,7 +62,7 @@ impl<A: Algorithm> Engine for Mobile<A> {
 }
 
 #[inline]
-pub fn well_formed(nonce: &[u8], associated: &[u8], message: &[u8]) -> Option<PacketNonce> {
+fn well_formed(nonce: &[u8], associated: &[u8], message: &[u8]) -> Option<PacketNonce> {
     PacketNonce::parse(nonce, message.len()).filter(|_| associated.is_empty())
 }
 
@@ -82,14 +79,6 @@ fn clear_unused_bits(nonce: PacketNonce, message: &mut [u8]) {
     }
 }
 
-/// The first `bits` bits of `bytes`, at most 128 of them, at the top of a number.
-#[inline]
-pub fn leading_bits(bytes: &[u8], bits: u32) -> u128 {
-    let mut block = [0; 16];
-    block[..bytes.len()].copy_from_slice(bytes);
-    u128::from_be_bytes(block) & !u128::MAX.unbounded_shr(bits)
-}
-
 /// An operation that waits for others to share the SIMD lanes with.
 pub struct Job<'a> {
     pub key: &'a crate::Key,
@@ -100,7 +89,20 @@ pub struct Job<'a> {
     pub authentic: &'a mut bool,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// Refuses a malformed operation.
+    #[inline(always)]
+    pub fn new(operation: Operation<'a>) -> Option<Self> {
+        let operation = operation.if_lengths_fit()?;
+        let Some(nonce) = well_formed(operation.nonce, operation.associated, operation.message)
+        else {
+            operation.refuse();
+            return None;
+        };
+        let Operation { key, direction, message, tag, authentic, .. } = operation;
+        Some(Self { key, nonce, direction, message, tag, authentic })
+    }
+
     /// Ends the job with what [`Algorithm::run`] would have given.
     #[inline]
     pub fn finish(&mut self, mac: Option<Mac>) {
@@ -115,4 +117,10 @@ impl Job<'_> {
             }
         }
     }
+}
+
+/// Neighbours then share the lanes with the least waste.
+pub fn longest_first<'a, 'b>(jobs: &'b mut [Job<'a>]) -> &'b mut [Job<'a>] {
+    jobs.sort_unstable_by_key(|job| Reverse(job.message.len()));
+    jobs
 }

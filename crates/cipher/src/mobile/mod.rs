@@ -4,26 +4,23 @@
 //! | --- | --- |
 //! | `nonce` | COUNT, BEARER and DIRECTION, and the IVs made of them |
 //! | `job` | A well-formed operation, and the engine that runs one |
-//! | `batch` | Gathering the jobs of a burst that can share the SIMD lanes |
 //! | `null` | NEA0 and NIA0 |
-//! | `stream`, `snow`, `zuc` | NEA1 and NEA3; NIA1; NIA3 |
-//! | `aes` | NEA2 and NIA2, with `ctr_vaes` and `cmac_lanes` on x86-64 |
-//! | `carryless` | The products that NIA1 and NIA3 are made of |
+//! | `stream` | Dealing messages to keystreams, for the next three |
+//! | `nea`, `nia1`, `nia3` | NEA1 and NEA3; NIA1; NIA3 |
+//! | `aes` | NEA2 and NIA2, with `cmac_lanes` for a burst |
 
 pub mod aes;
-mod batch;
-mod carryless;
-#[cfg(target_arch = "x86_64")]
 mod cmac_lanes;
-#[cfg(target_arch = "x86_64")]
-mod ctr_vaes;
 mod job;
+mod nea;
+mod nia1;
+mod nia3;
 mod nonce;
 pub mod null;
-pub mod snow;
 pub mod stream;
-pub mod zuc;
 
-pub use batch::Batches;
-pub use job::{KEY_LEN, MAC_LEN, expand};
+pub use job::{Job, KEY_LEN, MAC_LEN, expand};
+pub use nea::Nea;
+pub use nia1::Nia1;
+pub use nia3::Nia3;
 pub use nonce::PacketNonce;

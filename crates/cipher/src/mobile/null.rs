@@ -4,6 +4,7 @@ use super::{
     PacketNonce,
     job::{Algorithm, Key, Mac},
 };
+use crate::CpuPath;
 
 pub struct Nea0;
 
@@ -12,7 +13,7 @@ impl Algorithm for Nea0 {
         Self
     }
 
-    fn run(&self, _: PacketNonce, _: &mut [u8]) -> Option<Mac> {
+    fn run(&self, _: CpuPath, _: PacketNonce, _: &mut [u8]) -> Option<Mac> {
         None
     }
 }
@@ -27,7 +28,7 @@ impl Algorithm for Nia0 {
         Self
     }
 
-    fn run(&self, _: PacketNonce, _: &mut [u8]) -> Option<Mac> {
+    fn run(&self, _: CpuPath, _: PacketNonce, _: &mut [u8]) -> Option<Mac> {
         Some(Mac::default())
     }
 }

@@ -1,60 +1,85 @@
-//! NEA1 and NEA3, which differ only in their keystream.
+//! What the algorithms on SNOW 3G and ZUC share: a keystream for each message, many at once.
 
-use std::{array, marker::PhantomData};
+use std::marker::PhantomData;
 
+use arrayvec::ArrayVec;
 use zeroize::Zeroizing;
 
 use super::{
     PacketNonce,
-    job::{Algorithm, Job, Key, Mac},
+    job::{Algorithm, Job, Key, Mac, longest_first},
 };
 use crate::{
-    engine::xor,
-    lanes::{CHUNK, Chunk, Generator, LANES, Seed},
+    CpuPath,
+    keystream::{MAX_STREAMS, Seeds},
+    simd::{Block, MAX_BYTES, Simd},
 };
 
-pub struct Nea<G>(Zeroizing<Key>, PhantomData<fn() -> G>);
+pub trait Stream: 'static {
+    /// Runs no more lanes than the path has, of which the first is the longest.
+    fn run(path: CpuPath, lanes: &mut [Lane<'_>]);
+}
 
-impl<G: Generator> Algorithm for Nea<G> {
+pub struct Lane<'a> {
+    pub(super) key: &'a Key,
+    pub(super) nonce: PacketNonce,
+    pub(super) message: &'a mut [u8],
+    /// What [`Algorithm::run`] is to give.
+    pub(super) mac: Option<Mac>,
+}
+
+impl Lane<'_> {
+    #[inline]
+    pub(super) fn bits(&self) -> usize {
+        self.nonce.bits(self.message.len()) as usize
+    }
+
+    /// Copies the message from `start` on, less its unused bits, over zeros.
+    #[inline]
+    pub(super) fn copy_tail(&self, start: usize, tail: &mut Tail) {
+        let rest = &self.message[start..];
+        tail[..rest.len()].copy_from_slice(rest);
+        if let Some(last) = rest.last() {
+            tail[rest.len() - 1] = last & self.nonce.last_byte_mask();
+        }
+    }
+}
+
+pub(super) type Tail = [u8; 2 * MAX_BYTES];
+
+#[inline]
+pub(super) fn seeds(lanes: &[Lane<'_>], iv: impl Fn(PacketNonce) -> Block) -> Seeds {
+    let mut seeds = Seeds::default();
+    for (index, lane) in (0..MAX_STREAMS).zip(lanes) {
+        (seeds.keys[index], seeds.ivs[index]) = (*lane.key, iv(lane.nonce));
+    }
+    seeds
+}
+
+/// These ciphers have no key schedule.
+pub struct Keyed<S>(Zeroizing<Key>, PhantomData<fn() -> S>);
+
+impl<S: Stream> Algorithm for Keyed<S> {
     fn new(key: &Key) -> Self {
         Self(Zeroizing::new(*key), PhantomData)
     }
 
-    fn run(&self, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
-        let seeds = [Seed { key: *self.0, iv: nonce.ciphering_iv() }];
-        G::generate(&seeds, message.len(), |at, chunks: &[Chunk; LANES]| {
-            apply(message, at, &chunks[0])
-        });
-        None
+    fn run(&self, path: CpuPath, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
+        let mut lanes = [Lane { key: &self.0, nonce, message, mac: None }];
+        S::run(path, &mut lanes);
+        lanes[0].mac
     }
 }
 
-/// Ciphers jobs that come longest first.
-pub(super) fn cipher_all<G: Generator>(jobs: &mut [Job<'_>]) {
-    for jobs in jobs.chunks_mut(LANES) {
-        let seeds = seeds(jobs, PacketNonce::ciphering_iv);
-        G::generate(&seeds[..jobs.len()], jobs[0].message.len(), |at, chunks: &[Chunk; LANES]| {
-            for (job, chunk) in jobs.iter_mut().zip(chunks) {
-                apply(job.message, at, chunk);
-            }
-        });
-        jobs.iter_mut().for_each(|job| job.finish(None));
-    }
-}
-
-pub(super) fn seeds(jobs: &[Job<'_>], iv: impl Fn(PacketNonce) -> [u8; 16]) -> [Seed; LANES] {
-    let seed = |job: &Job<'_>| Seed {
-        key: job.key.expose().try_into().expect("the key's length was checked"),
-        iv: iv(job.nonce),
-    };
-    array::from_fn(|lane| jobs.get(lane).map(seed).unwrap_or_default())
-}
-
-#[inline(always)]
-fn apply(message: &mut [u8], at: usize, keystream: &Chunk) {
-    let rest = message.get_mut(at..).unwrap_or_default();
-    match rest.first_chunk_mut::<CHUNK>() {
-        Some(whole) => *whole = array::from_fn(|byte| whole[byte] ^ keystream[byte]),
-        None => xor(rest, keystream),
+pub fn run_all<S: Stream>(path: CpuPath, jobs: &mut [Job<'_>]) {
+    for jobs in longest_first(jobs).chunks_mut(path.simd().map_or(1, Simd::word_lanes)) {
+        let mut lanes = ArrayVec::<_, MAX_STREAMS>::new();
+        for Job { key, nonce, message, .. } in jobs.iter_mut() {
+            lanes.push(Lane { key: key.bytes(), nonce: *nonce, message, mac: None });
+        }
+        S::run(path, &mut lanes);
+        let macs: ArrayVec<_, MAX_STREAMS> = lanes.iter().map(|lane| lane.mac).collect();
+        drop(lanes);
+        jobs.iter_mut().zip(macs).for_each(|(job, mac)| job.finish(mac));
     }
 }

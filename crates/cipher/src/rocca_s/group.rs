@@ -5,11 +5,14 @@ use std::{array, hint::black_box};
 use super::{
     chunks::{CHUNK, Chunk, Tail, body_len, tail_mask},
     state::State,
-    vector::{Block, Vector},
 };
-use crate::Direction;
+use crate::{
+    Direction, Operation,
+    engine::fitted,
+    simd::{Block, BlockKernel, Vector},
+};
 
-/// An [`Operation`](crate::Operation) whose lengths are known to suit Rocca-S.
+/// An [`Operation`] whose lengths are known to suit Rocca-S.
 pub struct Job<'a> {
     pub key: &'a Chunk,
     pub direction: Direction,
@@ -20,11 +23,36 @@ pub struct Job<'a> {
     pub authentic: &'a mut bool,
 }
 
-/// Runs jobs of one direction. Their lengths may differ, at the price of idle lanes, but an empty
-/// message must run alone.
+impl<'a> Job<'a> {
+    /// Refuses an operation whose lengths do not suit.
+    #[inline]
+    pub fn new(operation: Operation<'a>) -> Option<Self> {
+        let Operation { key, direction, nonce, associated, message, tag, authentic } =
+            operation.if_lengths_fit()?;
+        let (key, nonce, tag) = (key.bytes(), fitted(nonce), fitted(tag));
+        Some(Self { key, direction, nonce, associated, message, tag, authentic })
+    }
+}
+
+/// Jobs of one direction: one, two or four, and no more than the path has lanes. Their lengths may
+/// differ, at the price of idle lanes, but an empty message must run alone.
+pub struct Group<'a, 'b, const N: usize>(pub [&'b mut Job<'a>; N]);
+
+impl<const N: usize> BlockKernel for Group<'_, '_, N> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        if const { N == V::LANES } {
+            run::<V, N>(self.0);
+        } else if const { N < V::LANES } {
+            self.run::<V::Half>();
+        } else {
+            unreachable!("the path has too few lanes");
+        }
+    }
+}
+
 #[inline(always)]
-pub fn run<V: Vector, const N: usize>(jobs: [&mut Job<'_>; N]) {
-    const { assert!(N == V::LANES) };
+fn run<V: Vector, const N: usize>(jobs: [&mut Job<'_>; N]) {
     match jobs[0].direction {
         Direction::Seal => run_one_way::<V, N, false>(jobs),
         Direction::Open => run_one_way::<V, N, true>(jobs),
@@ -39,7 +67,8 @@ fn run_one_way<V: Vector, const N: usize, const OPEN: bool>(mut jobs: [&mut Job<
         associated_tails[lane].read(associated[lane]);
         tails[lane].read(jobs[lane].message);
     }
-    let mut state = State::<V>::new(load(|lane| jobs[lane].key), V::load(|lane| *jobs[lane].nonce));
+    let mut state =
+        State::<V>::new(V::load_pairs(|lane| jobs[lane].key), V::load(|lane| *jobs[lane].nonce));
     absorb(&mut state, &associated, &associated_tails);
     crypt::<V, N, OPEN>(&mut state, &mut jobs, &mut tails);
     let lengths =
@@ -59,9 +88,9 @@ fn absorb<V: Vector>(state: &mut State<V>, associated: &[&[u8]], tails: &[Tail])
         *state = State::join([lower, upper]);
     } else if chunks > 0 {
         for index in 0..chunks - 1 {
-            state.absorb(load(|lane| &associated[lane].as_chunks().0[index]));
+            state.absorb(V::load_pairs(|lane| &associated[lane].as_chunks().0[index]));
         }
-        state.absorb(load(|lane| tails[lane].padded(associated[lane].len())));
+        state.absorb(V::load_pairs(|lane| tails[lane].padded(associated[lane].len())));
     }
 }
 
@@ -82,13 +111,13 @@ fn crypt<V: Vector, const N: usize, const OPEN: bool>(
     });
     crypt_bodies::<V, OPEN>(state, &mut bodies, 0);
 
-    let input = load(|lane| tails[lane].padded(lens[lane]));
+    let input = V::load_pairs(|lane| tails[lane].padded(lens[lane]));
     let output = match OPEN {
-        true => state.decrypt(input, Some(load(|lane| tail_mask(lens[lane])))),
+        true => state.decrypt(input, Some(V::load_pairs(|lane| tail_mask(lens[lane])))),
         false => state.encrypt(input),
     };
     for (lane, tail) in tails.iter_mut().enumerate() {
-        store(output, lane, tail.replacement());
+        V::store_pair(output, lane, tail.replacement());
     }
 }
 
@@ -100,14 +129,14 @@ fn finish<V: Vector, const N: usize, const OPEN: bool>(
     tails: &[Tail; N],
 ) {
     if OPEN {
-        let given = load::<V>(|lane| jobs[lane].tag);
-        let (first, second) = (tags[0].xor(given[0]), tags[1].xor(given[1]));
+        let given = V::load_pairs(|lane| jobs[lane].tag);
+        let (first, second) = (tags[0] ^ given[0], tags[1] ^ given[1]);
         for (lane, job) in jobs.iter_mut().enumerate() {
             *job.authentic = are_zero([first.block(lane), second.block(lane)]);
         }
     } else {
         for (lane, job) in jobs.iter_mut().enumerate() {
-            store(tags, lane, job.tag);
+            V::store_pair(tags, lane, job.tag);
             *job.authentic = true;
         }
     }
@@ -136,10 +165,10 @@ fn crypt_bodies<V: Vector, const OPEN: bool>(
 ) {
     let common = bodies.iter().map(|body| body.len()).min().unwrap_or(start);
     for index in start..common {
-        let input = load(|lane| &bodies[lane][index]);
+        let input = V::load_pairs(|lane| &bodies[lane][index]);
         let output = if OPEN { state.decrypt(input, None) } else { state.encrypt(input) };
         for (lane, body) in bodies.iter_mut().enumerate() {
-            store(output, lane, &mut body[index]);
+            V::store_pair(output, lane, &mut body[index]);
         }
     }
     if const { V::LANES > 1 } && bodies.iter().any(|body| body.len() > common) {
@@ -149,18 +178,6 @@ fn crypt_bodies<V: Vector, const OPEN: bool>(
         crypt_bodies::<V::Half, OPEN>(&mut upper, upper_bodies, common);
         *state = State::join([lower, upper]);
     }
-}
-
-#[inline(always)]
-fn load<'a, V: Vector>(chunk: impl Fn(usize) -> &'a Chunk) -> [V; 2] {
-    [V::load(|lane| chunk(lane).as_chunks().0[0]), V::load(|lane| chunk(lane).as_chunks().0[1])]
-}
-
-#[inline(always)]
-fn store<V: Vector>([first, second]: [V; 2], lane: usize, chunk: &mut Chunk) {
-    let halves = chunk.as_chunks_mut().0;
-    halves[0] = first.block(lane);
-    halves[1] = second.block(lane);
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! The steps of Rocca-S, on every lane of a vector at once.
 
-use super::vector::{Block, Vector};
+use crate::simd::{Block, Vector};
 
 const Z0: Block = 0x428a2f98_d728ae22_71374491_23ef65cd_u128.to_le_bytes();
 const Z1: Block = 0xb5c0fbcf_ec4d3b2f_e9b5dba5_8189dbbc_u128.to_le_bytes();
@@ -14,11 +14,11 @@ pub struct State<V>([V; 7]);
 impl<V: Vector> State<V> {
     #[inline(always)]
     pub fn new([k0, k1]: [V; 2], nonce: V) -> Self {
-        let (z0, z1) = (V::load(|_| Z0), V::load(|_| Z1));
-        let mut state = Self([k1, nonce, z0, k0, z1, nonce.xor(k1), zero()]);
+        let (z0, z1) = (V::splat(Z0), V::splat(Z1));
+        let mut state = Self([k1, nonce, z0, k0, z1, nonce ^ k1, V::zero()]);
         state.mix([z0, z1]);
         for (block, key) in state.0.iter_mut().zip([k0, k0, k1, k0, k0, k1, k1]) {
-            *block = block.xor(key);
+            *block = *block ^ key;
         }
         state
     }
@@ -26,7 +26,7 @@ impl<V: Vector> State<V> {
     #[inline(always)]
     pub fn absorb(&mut self, chunk: [V; 2]) {
         // Nothing reads this keystream, so it is compiled away.
-        self.update(chunk, [zero(); 2]);
+        self.update(chunk, [V::zero(); 2]);
     }
 
     #[inline(always)]
@@ -38,12 +38,12 @@ impl<V: Vector> State<V> {
     #[inline(always)]
     pub fn decrypt(&mut self, ciphertext: [V; 2], mask: Option<[V; 2]>) -> [V; 2] {
         // Adding the plaintext afterwards lets all eight AES rounds run side by side.
-        let mut plaintext = self.update([zero(); 2], ciphertext);
+        let mut plaintext = self.update([V::zero(); 2], ciphertext);
         if let Some(mask) = mask {
-            plaintext = [plaintext[0].and(mask[0]), plaintext[1].and(mask[1])];
+            plaintext = [plaintext[0] & mask[0], plaintext[1] & mask[1]];
         }
-        self.0[1] = self.0[1].xor(plaintext[0]);
-        self.0[4] = self.0[4].xor(plaintext[1]);
+        self.0[1] = self.0[1] ^ plaintext[0];
+        self.0[4] = self.0[4] ^ plaintext[1];
         plaintext
     }
 
@@ -52,12 +52,12 @@ impl<V: Vector> State<V> {
     pub fn into_tag(mut self, lengths: [V; 2]) -> [V; 2] {
         self.mix(lengths);
         let [s0, s1, s2, s3, s4, s5, s6] = self.0;
-        [s0.xor(s1).xor(s2).xor(s3), s4.xor(s5).xor(s6)]
+        [s0 ^ s1 ^ s2 ^ s3, s4 ^ s5 ^ s6]
     }
 
     #[inline(always)]
     pub fn split(self) -> [State<V::Half>; 2] {
-        let mut halves = [State([zero(); 7]); 2];
+        let mut halves = [State([V::Half::zero(); 7]); 2];
         for index in 0..7 {
             [halves[0].0[index], halves[1].0[index]] = self.0[index].split();
         }
@@ -66,7 +66,7 @@ impl<V: Vector> State<V> {
 
     #[inline(always)]
     pub fn join([lower, upper]: [State<V::Half>; 2]) -> Self {
-        let mut state = Self([zero(); 7]);
+        let mut state = Self([V::zero(); 7]);
         for index in 0..7 {
             state.0[index] = V::join([lower.0[index], upper.0[index]]);
         }
@@ -85,8 +85,8 @@ impl<V: Vector> State<V> {
     fn update(&mut self, input: [V; 2], text: [V; 2]) -> [V; 2] {
         let [s0, s1, s2, s3, s4, s5, s6] = self.0;
         let [out0, out1, n1, n2, n3, n4, n5, n6] = V::aes_rounds([
-            (s3.xor(s5), s0.xor(text[0])),
-            (s4.xor(s6), s2.xor(text[1])),
+            (s3 ^ s5, s0 ^ text[0]),
+            (s4 ^ s6, s2 ^ text[1]),
             (s0, input[0]),
             (s1, s0),
             (s2, s6),
@@ -94,12 +94,7 @@ impl<V: Vector> State<V> {
             (s4, s3),
             (s5, s4),
         ]);
-        self.0 = [s6.xor(s1), n1, n2, n3, n4, n5, n6];
+        self.0 = [s6 ^ s1, n1, n2, n3, n4, n5, n6];
         [out0, out1]
     }
-}
-
-#[inline(always)]
-fn zero<V: Vector>() -> V {
-    V::load(|_| [0; 16])
 }

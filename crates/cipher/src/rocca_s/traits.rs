@@ -9,8 +9,8 @@ use aead::{
 };
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
-use super::{Job, RoccaSPath, chunks::Chunk};
-use crate::Direction;
+use super::{Job, chunks::Chunk, group::Group};
+use crate::{CpuPath, Direction};
 
 /// A Rocca-S key for code that is written against the [`aead`] traits. It is wiped on drop.
 ///
@@ -25,11 +25,11 @@ use crate::Direction;
 #[derive(Clone)]
 pub struct RoccaS {
     key: Zeroizing<Chunk>,
-    path: RoccaSPath,
+    path: CpuPath,
 }
 
 impl RoccaS {
-    pub(crate) fn on_path(path: RoccaSPath, key: &Chunk) -> Self {
+    pub(crate) fn on_path(path: CpuPath, key: &Chunk) -> Self {
         Self { key: Zeroizing::new(*key), path }
     }
 
@@ -43,7 +43,7 @@ impl RoccaS {
         mut tag: Chunk,
     ) -> Result<Tag<Self>, Error> {
         let mut authentic = false;
-        self.path.run_one(&mut Job {
+        self.path.run(Group([&mut Job {
             key: &self.key,
             direction,
             nonce: &nonce.0,
@@ -51,7 +51,7 @@ impl RoccaS {
             message: buffer.into_out_with_copied_in(),
             tag: &mut tag,
             authentic: &mut authentic,
-        });
+        }]));
         if authentic { Ok(tag.into()) } else { Err(Error) }
     }
 }
@@ -62,7 +62,7 @@ impl KeySizeUser for RoccaS {
 
 impl KeyInit for RoccaS {
     fn new(key: &Key<Self>) -> Self {
-        Self::on_path(RoccaSPath::fastest(), &key.0)
+        Self::on_path(CpuPath::fastest(), &key.0)
     }
 }
 

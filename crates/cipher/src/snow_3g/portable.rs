@@ -1,32 +1,13 @@
 //! One lane at a time. It indexes tables by secrets, so its time may depend on them.
 
-use std::array;
-
 use super::{
-    state::{State, Words, word},
+    state::Words,
     tables::{DIV_ALPHA, FIELD_Q, FIELD_R, MUL_ALPHA, SQ, SR},
 };
-use crate::lanes::{Generator, Seed, Sink, one_by_one};
-
-pub struct Portable;
-
-impl Generator for Portable {
-    fn generate(seeds: &[Seed], len: usize, sink: impl Sink) {
-        one_by_one(seeds, len, sink, |seed| {
-            let words = |bytes| array::from_fn(|index| word(bytes, index));
-            let mut state = State::<u32>::new(words(&seed.key), words(&seed.iv));
-            move || state.next()
-        });
-    }
-}
 
 impl Words for u32 {
-    fn splat(word: u32) -> Self {
+    fn all(word: u32) -> Self {
         word
-    }
-
-    fn xor(self, other: Self) -> Self {
-        self ^ other
     }
 
     fn add(self, other: Self) -> Self {

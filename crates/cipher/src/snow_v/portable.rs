@@ -1,55 +1,29 @@
-//! Blocks as plain bytes, with the constant-time round of the `aes` crate.
+//! Cells in a plain number.
 
-use std::array;
+use super::state::{Cells, SIGMA};
 
-use super::state::{Block, SIGMA, Vector};
+const LOW_BIT_OF_CELLS: u128 = u128::MAX / u16::MAX as u128;
+const TOP_BIT_OF_WORDS: u128 = (u128::MAX / u32::MAX as u128) << 31;
 
-impl Vector for Block {
-    fn load(block: &Block) -> Self {
-        *block
-    }
-
-    fn store(self) -> Block {
-        self
-    }
-
-    fn xor(self, other: Self) -> Self {
-        array::from_fn(|byte| self[byte] ^ other[byte])
-    }
-
-    fn add(mut self, other: Self) -> Self {
-        for (lane, &other) in self.as_chunks_mut().0.iter_mut().zip(other.as_chunks().0) {
-            *lane = u32::from_le_bytes(*lane).wrapping_add(u32::from_le_bytes(other)).to_le_bytes();
-        }
-        self
+impl Cells for u128 {
+    fn add(self, other: Self) -> Self {
+        let without_tops = (self & !TOP_BIT_OF_WORDS) + (other & !TOP_BIT_OF_WORDS);
+        without_tops ^ (self ^ other) & TOP_BIT_OF_WORDS
     }
 
     fn sigma(self) -> Self {
-        SIGMA.map(|byte| self[usize::from(byte)])
-    }
-
-    fn aes_round(self) -> Self {
-        let mut block = self.into();
-        aes::hazmat::cipher_round(&mut block, &Default::default());
-        block.into()
+        Self::from_le_bytes(SIGMA.map(|byte| self.to_le_bytes()[usize::from(byte)]))
     }
 
     fn up(self, reduction: u16) -> Self {
-        map_cells(self, |cell| cell << 1 ^ (cell >> 15).wrapping_neg() & reduction)
+        self << 1 & !LOW_BIT_OF_CELLS ^ ((self >> 15 & LOW_BIT_OF_CELLS) * Self::from(reduction))
     }
 
     fn down(self, reduction: u16) -> Self {
-        map_cells(self, |cell| cell >> 1 ^ (cell & 1).wrapping_neg() & reduction)
+        (self & !LOW_BIT_OF_CELLS) >> 1 ^ ((self & LOW_BIT_OF_CELLS) * Self::from(reduction))
     }
 
-    fn window<const BYTES: i32>(self, high: Self) -> Self {
-        array::from_fn(|byte| [self, high].as_flattened()[byte + BYTES as usize])
+    fn tap<const BYTES: i32>(self, high: Self) -> Self {
+        self >> (8 * BYTES) | high << (128 - 8 * BYTES)
     }
-}
-
-fn map_cells(mut block: Block, map: impl Fn(u16) -> u16) -> Block {
-    for cell in block.as_chunks_mut().0 {
-        *cell = map(u16::from_le_bytes(*cell)).to_le_bytes();
-    }
-    block
 }

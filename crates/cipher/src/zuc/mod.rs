@@ -1,26 +1,37 @@
-//! The keystream of ZUC-128: from the `zuc` crate, or from `x86` for several messages at once.
+//! The keystream of ZUC-128: from the `zuc` crate, or from `state` for several messages at once.
 
-#[cfg(target_arch = "x86_64")]
+mod state;
 mod tables;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 use ::zuc::zuc128::Zuc128Keystream;
 
-use crate::lanes::{Generator, Seed, Sink, one_by_one};
+use crate::{
+    keystream::{Generator, Keystreams, Seeds},
+    simd::{Block, Wide},
+};
 
 pub struct Zuc;
 
 impl Generator for Zuc {
-    #[inline]
-    fn generate(seeds: &[Seed], len: usize, sink: impl Sink) {
-        #[cfg(target_arch = "x86_64")]
-        if seeds.len() > 1 && crate::lanes::x86::is_supported() {
-            return x86::generate(seeds, len, sink);
-        }
-        one_by_one(seeds, len, sink, |seed| {
-            let mut zuc = Zuc128Keystream::new(&seed.key, &seed.iv);
-            move || zuc.generate()
-        });
+    const FEWEST: usize = 2;
+
+    type Many<V: Wide> = state::State<V>;
+
+    fn one(key: &Block, iv: Block) -> impl FnMut() -> u32 {
+        let mut zuc = Zuc128Keystream::new(key, &iv);
+        move || zuc.generate()
+    }
+}
+
+/// The first keystream alone.
+impl<V: Wide> Keystreams<V> for Zuc128Keystream {
+    #[inline(always)]
+    fn new(seeds: &Seeds) -> Self {
+        Self::new(&seeds.keys[0], &seeds.ivs[0])
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> V {
+        V::splat_32(self.generate())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flexmesh_cipher::{
-    Cipher, Direction, Key, KnownAnswer, Operation, PacketNonce, Purpose, RoccaSPath,
+    Cipher, CpuPath, Direction, Key, KnownAnswer, Operation, PacketNonce, Purpose,
 };
 use rand::{Rng, seq::IndexedRandom};
 use strum::VariantArray;
@@ -58,12 +58,12 @@ impl Packet {
 pub enum Way {
     Alone,
     Reference,
-    Burst(RoccaSPath),
+    Burst(CpuPath),
 }
 
 impl Way {
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Alone, Self::Reference].into_iter().chain(RoccaSPath::available().map(Self::Burst))
+        [Self::Alone, Self::Reference].into_iter().chain(CpuPath::available().map(Self::Burst))
     }
 
     pub fn run(self, packets: &[Packet]) -> Vec<Packet> {

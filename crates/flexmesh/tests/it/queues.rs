@@ -1,7 +1,7 @@
 use flexmesh::{
     Bytes, Cipher, CoreKind, FlowId, Opener, Order, Picos, Policy, Purpose, Runtime, SetupError,
 };
-use flexmesh_cipher::RoccaSPath;
+use flexmesh_cipher::CpuPath;
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
@@ -91,7 +91,7 @@ fn cheap_requests_of_a_burst_stay_with_the_caller_and_keep_their_flows_order() {
     assert!(done.iter().map(|completion| completion.token).eq(0..8));
     assert!(done.iter().step_by(2).all(|completion| completion.service.core.is_some()));
     // Without AES instructions even an empty message is worth handing over.
-    if RoccaSPath::fastest().to_string() != "portable" {
+    if CpuPath::fastest().to_string() != "portable" {
         assert_eq!(runtime.stats().inline, 4);
     }
 }

@@ -2,51 +2,37 @@
 
 use std::array;
 
-use super::{
-    group,
-    path::Kernels,
-    vector::{Block, Vector},
-};
+use super::{Block, BlockKernel, Vector};
 
-pub static KERNELS: Kernels =
-    Kernels { name: "portable", one: |job| group::run::<Word, 1>([job]), two: None };
+#[inline(never)]
+pub fn run(kernel: impl BlockKernel) {
+    kernel.run::<u128>();
+}
 
 /// A block, with byte 0 least significant.
-#[derive(Clone, Copy)]
-struct Word(u128);
-
-impl Vector for Word {
+impl Vector for u128 {
     const LANES: usize = 1;
     type Half = Self;
 
     fn load(block: impl Fn(usize) -> Block) -> Self {
-        Self(u128::from_le_bytes(block(0)))
+        Self::from_le_bytes(block(0))
     }
 
     fn block(self, _: usize) -> Block {
-        self.0.to_le_bytes()
+        self.to_le_bytes()
     }
 
-    fn split(self) -> [Self; 2] {
-        [self; 2]
-    }
-
-    fn join([only, _]: [Self; 2]) -> Self {
-        only
-    }
-
-    fn xor(self, other: Self) -> Self {
-        Self(self.0 ^ other.0)
-    }
-
-    fn and(self, other: Self) -> Self {
-        Self(self.0 & other.0)
+    /// For one block, the constant-time round of the `aes` crate is quicker.
+    fn aes_round(self, key: Self) -> Self {
+        let mut block = self.to_le_bytes().into();
+        aes::hazmat::cipher_round(&mut block, &key.to_le_bytes().into());
+        Self::from_le_bytes(block.into())
     }
 
     fn aes_rounds(pairs: [(Self, Self); 8]) -> [Self; 8] {
-        let planes = transpose(pairs.map(|(input, _)| input.0));
+        let planes = transpose(pairs.map(|(input, _)| input));
         let outputs = transpose(mix_columns(sub_bytes(planes).map(shift_rows)));
-        array::from_fn(|index| Self(outputs[index]).xor(pairs[index].1))
+        array::from_fn(|index| outputs[index] ^ pairs[index].1)
     }
 }
 
