@@ -21,15 +21,16 @@ impl<const N: usize> LaneKeys<N> {
     pub fn encrypt<V: Wide>(&self, states: &mut [V; IN_FLIGHT]) {
         // Hoisting the keys out of the caller's loop would only copy them to the stack.
         let rounds = std::hint::black_box(&self.0);
-        for (round, keys) in rounds.iter().enumerate() {
+        for (index, state) in states.iter_mut().enumerate() {
+            *state = *state ^ V::nth(&rounds[0], index);
+        }
+        for keys in &rounds[1..N - 1] {
             for (index, state) in states.iter_mut().enumerate() {
-                let key = V::read(keys[index * V::LANES..].as_flattened());
-                *state = match round {
-                    0 => *state ^ key,
-                    _ if round == N - 1 => state.aes_last_round(key),
-                    _ => state.aes_round(key),
-                };
+                *state = state.aes_round(V::nth(keys, index));
             }
+        }
+        for (index, state) in states.iter_mut().enumerate() {
+            *state = state.aes_last_round(V::nth(&rounds[N - 1], index));
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `round_keys` | The key schedule |
+//! | `round_keys` | The key schedule, and the rounds with one key |
 //! | `pass` | The modes whose blocks do not wait for each other, on one message |
 //! | `lane_keys` | The rounds with a key for each lane, for the modes whose blocks do |
 

@@ -1,10 +1,10 @@
 //! Counter mode, ECB and CBC decryption, whose blocks do not wait for each other.
 
-use super::{IN_FLIGHT, RoundKeys};
+use super::{IN_FLIGHT, MAX_BLOCKS_IN_FLIGHT, RoundKeys};
 use crate::simd::{Block, Kernel, Wide};
 
 /// What goes into the cipher for a vector of text, and what is added to the result. `carry` is the
-/// mode's own, from one vector to the next.
+/// mode's own, and `index` numbers the vectors of a stride.
 pub trait Mode {
     const DECRYPTS: bool;
 
@@ -14,7 +14,7 @@ pub trait Mode {
     }
 
     #[inline(always)]
-    fn input<V: Wide>(_carry: &mut V, text: V) -> V {
+    fn input<V: Wide>(_carry: V, _index: usize, text: V) -> V {
         text
     }
 
@@ -22,6 +22,9 @@ pub trait Mode {
     fn addend<V: Wide>(_carry: &mut V, _text: V) -> V {
         V::zero()
     }
+
+    #[inline(always)]
+    fn next_stride<V: Wide>(_carry: &mut V) {}
 }
 
 pub struct Ecb<const DECRYPTS: bool>;
@@ -58,25 +61,34 @@ impl Mode for Counter {
 
     #[inline(always)]
     fn first_carry<V: Wide>(&self) -> V {
-        V::splat(u128::from(self.prefix).to_le_bytes()) | V::load(count)
+        V::splat(u128::from(self.prefix).to_le_bytes())
     }
 
+    /// A stride's first count has zeros where the others differ.
     #[inline(always)]
-    fn input<V: Wide>(counters: &mut V, _: V) -> V {
-        let next = counters.add_64(V::splat(count(V::LANES)));
-        std::mem::replace(counters, next).swap_bytes_64()
+    fn input<V: Wide>(first: V, index: usize, _: V) -> V {
+        first.swap_bytes_64() ^ V::nth(&COUNTS, index)
     }
 
     #[inline(always)]
     fn addend<V: Wide>(_: &mut V, text: V) -> V {
         text
     }
+
+    #[inline(always)]
+    fn next_stride<V: Wide>(first: &mut V) {
+        *first = first.add_64(V::splat((((IN_FLIGHT * V::LANES) as u128) << 64).to_le_bytes()));
+    }
 }
 
-#[inline(always)]
-fn count(blocks: usize) -> Block {
-    ((blocks as u128) << 64).to_le_bytes()
-}
+const COUNTS: [Block; MAX_BLOCKS_IN_FLIGHT] = {
+    let (mut counts, mut count) = ([[0; _]; _], 0);
+    while count < MAX_BLOCKS_IN_FLIGHT {
+        counts[count] = (count as u128).to_be_bytes();
+        count += 1;
+    }
+    counts
+};
 
 /// One message through a mode. A mode that decrypts takes the [inverse](RoundKeys::inverse) keys.
 pub struct Pass<'a, M, const N: usize> {
@@ -90,57 +102,48 @@ impl<M: Mode, const N: usize> Kernel for Pass<'_, M, N> {
 
     #[inline(always)]
     fn run<V: Wide>(self) {
-        let (keys, mut carry) = (self.keys.blocks(), self.mode.first_carry::<V>());
+        let (keys, mut carry) = (self.keys, self.mode.first_carry::<V>());
         let mut rest = self.message;
         while let Some(stride) = rest.split_off_mut(..IN_FLIGHT * V::BYTES) {
-            let mut states = [carry; IN_FLIGHT];
-            for (index, state) in states.iter_mut().enumerate() {
-                *state = M::input(&mut carry, V::read(&stride[index * V::BYTES..]));
-            }
-            Self::all_but_last_round(keys, &mut states);
-            let key = V::splat(keys[N - 1]);
-            for (index, state) in states.into_iter().enumerate() {
-                let text = &mut stride[index * V::BYTES..];
-                Self::last_round(state, key ^ M::addend(&mut carry, V::read(text))).write(text);
-            }
+            whole_vectors::<V, M, N, IN_FLIGHT>(keys, &mut carry, 0, stride);
+            M::next_stride(&mut carry);
         }
-        while let Some(text) = rest.split_off_mut(..V::BYTES) {
-            Self::one(keys, &mut carry, V::read(text)).write(text);
+        let mut index = 0;
+        if let Some(half) = rest.split_off_mut(..IN_FLIGHT / 2 * V::BYTES) {
+            whole_vectors::<V, M, N, { IN_FLIGHT / 2 }>(keys, &mut carry, index, half);
+            index += IN_FLIGHT / 2;
+        }
+        while let Some(one) = rest.split_off_mut(..V::BYTES) {
+            whole_vectors::<V, M, N, 1>(keys, &mut carry, index, one);
+            index += 1;
         }
         if !rest.is_empty() {
-            Self::one(keys, &mut carry, V::read_short(rest)).write_short(rest);
+            let text = V::read_short(rest);
+            let mut states = [M::input(carry, index, text)];
+            keys.all_but_last_round(M::DECRYPTS, &mut states);
+            keys.last_round(M::DECRYPTS, states[0], M::addend(&mut carry, text)).write_short(rest);
         }
     }
 }
 
-impl<M: Mode, const N: usize> Pass<'_, M, N> {
-    #[inline(always)]
-    fn one<V: Wide>(keys: &[Block; N], carry: &mut V, text: V) -> V {
-        let mut states = [M::input(carry, text)];
-        Self::all_but_last_round(keys, &mut states);
-        Self::last_round(states[0], V::splat(keys[N - 1]) ^ M::addend(carry, text))
+/// Takes `VECTORS` of a stride, from its `first` on.
+#[inline(always)]
+fn whole_vectors<V: Wide, M: Mode, const N: usize, const VECTORS: usize>(
+    keys: &RoundKeys<N>,
+    carry: &mut V,
+    first: usize,
+    texts: &mut [u8],
+) {
+    let mut states = [*carry; VECTORS];
+    for (index, state) in states.iter_mut().enumerate() {
+        *state = M::input(*carry, first + index, V::read(&texts[index * V::BYTES..]));
     }
-
-    #[inline(always)]
-    fn all_but_last_round<V: Wide, const STATES: usize>(
-        keys: &[Block; N],
-        states: &mut [V; STATES],
-    ) {
-        let first = V::splat(keys[0]);
-        for state in states.iter_mut() {
-            *state = *state ^ first;
-        }
-        for &key in &keys[1..N - 1] {
-            let key = V::splat(key);
-            for state in states.iter_mut() {
-                *state =
-                    if M::DECRYPTS { state.aes_inverse_round(key) } else { state.aes_round(key) };
-            }
-        }
+    keys.all_but_last_round(M::DECRYPTS, &mut states);
+    for (index, state) in states.iter_mut().enumerate() {
+        let addend = M::addend(carry, V::read(&texts[index * V::BYTES..]));
+        *state = keys.last_round(M::DECRYPTS, *state, addend);
     }
-
-    #[inline(always)]
-    fn last_round<V: Wide>(state: V, key: V) -> V {
-        if M::DECRYPTS { state.aes_inverse_last_round(key) } else { state.aes_last_round(key) }
+    for (index, state) in states.into_iter().enumerate() {
+        state.write(&mut texts[index * V::BYTES..]);
     }
 }

@@ -1,4 +1,4 @@
-//! The key schedule of AES, which the `aes` crate keeps to itself.
+//! The key schedule of AES, which the `aes` crate keeps to itself, and the rounds with one key.
 
 use zeroize::Zeroizing;
 
@@ -45,6 +45,31 @@ impl<const N: usize> RoundKeys<N> {
             *key = simd.run(InvMixColumns(*key));
         }
         Self(keys)
+    }
+
+    #[inline(always)]
+    pub fn all_but_last_round<V: Wide, const STATES: usize>(
+        &self,
+        inverse: bool,
+        states: &mut [V; STATES],
+    ) {
+        let first = V::splat(self.0[0]);
+        for state in states.iter_mut() {
+            *state = *state ^ first;
+        }
+        for &key in &self.0[1..N - 1] {
+            let key = V::splat(key);
+            for state in states.iter_mut() {
+                *state = if inverse { state.aes_inverse_round(key) } else { state.aes_round(key) };
+            }
+        }
+    }
+
+    /// Also adds `addend`, which so does not wait for the round.
+    #[inline(always)]
+    pub fn last_round<V: Wide>(&self, inverse: bool, state: V, addend: V) -> V {
+        let key = V::splat(self.0[N - 1]) ^ addend;
+        if inverse { state.aes_inverse_last_round(key) } else { state.aes_last_round(key) }
     }
 }
 

@@ -68,7 +68,12 @@ impl<'a> Chain<'a> {
 
 fn encrypt_kind<R: Rounds>(path: CpuPath, chains: &mut [Chain<'_>]) {
     if let Some(simd) = path.simd().filter(|_| chains.len() >= R::FEWEST) {
-        sized_for(simd, chains.len()).run(SharedLanes::<R>(chains, PhantomData));
+        let narrow = simd.at_most_256_bits();
+        if sized_for(simd, chains.len()) != narrow {
+            let fewest = IN_FLIGHT * narrow.block_lanes() + 1;
+            simd.run(SharedLanes::<R> { chains, fewest, rounds: PhantomData });
+        }
+        narrow.run(SharedLanes::<R> { chains, fewest: R::FEWEST, rounds: PhantomData });
     }
     for Chain { key, iv, blocks } in chains.iter_mut().filter(|chain| !chain.blocks.is_empty()) {
         let input = Input { path, nonce: iv, associated: &[] };
@@ -77,8 +82,12 @@ fn encrypt_kind<R: Rounds>(path: CpuPath, chains: &mut [Chain<'_>]) {
     }
 }
 
-/// Advances the chains until too few are left. A lane that ends takes the next one.
-struct SharedLanes<'a, 'b, R>(&'b mut [Chain<'a>], PhantomData<R>);
+/// Advances the chains until fewer than `fewest` are left. A lane that ends takes the next one.
+struct SharedLanes<'a, 'b, R> {
+    chains: &'b mut [Chain<'a>],
+    fewest: usize,
+    rounds: PhantomData<R>,
+}
 
 impl<R: Rounds> Kernel for SharedLanes<'_, '_, R> {
     const MOSTLY_INTEGER: bool = R::MOSTLY_INTEGER;
@@ -87,7 +96,7 @@ impl<R: Rounds> Kernel for SharedLanes<'_, '_, R> {
 
     #[inline(always)]
     fn run<V: Wide>(self) {
-        let mut waiting = self.0.iter_mut().filter(|chain| !chain.blocks.is_empty());
+        let mut waiting = self.chains.iter_mut().filter(|chain| !chain.blocks.is_empty());
         let mut lanes: [Option<&mut Chain>; MAX_BLOCKS_IN_FLIGHT] = Default::default();
         let lanes = &mut lanes[..IN_FLIGHT * V::LANES];
         let (mut keys, mut loaded) = (R::NO_KEYS, [ptr::null(); MAX_BLOCKS_IN_FLIGHT]);
@@ -107,7 +116,7 @@ impl<R: Rounds> Kernel for SharedLanes<'_, '_, R> {
                 (ivs[index], starts[index]) = (chain.iv, chain.blocks.as_mut_ptr());
                 (count, busy) = (count.min(chain.blocks.len()), busy + 1);
             }
-            if busy < R::FEWEST {
+            if busy < self.fewest {
                 return;
             }
             // SAFETY: every lane has `count` blocks of a message or of the scratch.
@@ -131,7 +140,7 @@ unsafe fn advance<R: Rounds, V: Wide>(
     starts: &[*mut Block; MAX_BLOCKS_IN_FLIGHT],
     count: usize,
 ) {
-    let mut states = V::read_many(ivs.as_flattened());
+    let mut states = V::read_many(ivs);
     for block in 0..count {
         // Hoisted out of the loop, the pointers would only be copied to the stack.
         let starts = std::hint::black_box(starts);

@@ -92,8 +92,9 @@ impl<M: Mode> Kernel for Pass<'_, M> {
         let mut carry = self.mode.first_carry::<V>();
         for stride in self.message.chunks_mut(IN_FLIGHT * V::BYTES) {
             let mut states = [V::zero(); IN_FLIGHT];
-            for (state, text) in states.iter_mut().zip(stride.chunks(V::BYTES)) {
-                *state = M::input(&mut carry, V::read_padded(text));
+            for (index, (state, text)) in states.iter_mut().zip(stride.chunks(V::BYTES)).enumerate()
+            {
+                *state = M::input(carry, index, V::read_padded(text));
             }
             rounds(
                 &mut states,
@@ -105,6 +106,7 @@ impl<M: Mode> Kernel for Pass<'_, M> {
             for (state, text) in states.into_iter().zip(stride.chunks_mut(V::BYTES)) {
                 (state ^ M::addend(&mut carry, V::read_padded(text))).write_cut(text);
             }
+            M::next_stride(&mut carry);
         }
     }
 }

@@ -1,19 +1,16 @@
-//! NEA2 and NIA2: AES-128 in counter mode and in CMAC, from RustCrypto.
-//!
-//! On x86-64, kernels of this crate take over where they are faster: for counter mode,
-//! and for CMAC in a burst.
+//! NEA2 and NIA2: AES-128 in counter mode and in CMAC, from our kernels or else from RustCrypto.
 
+use ::cmac::{Cmac, Mac as _};
 use aes::{
     Aes128Enc,
     cipher::{BlockCipherEncrypt, InnerIvInit, KeyInit, StreamCipherCore},
 };
-use cmac::{Cmac, Mac as _};
 use ctr::{CtrCore, flavors::Ctr64BE};
 use zeroize::Zeroizing;
 
 use super::{
     PacketNonce,
-    cmac_lanes::Cmacs,
+    cmac::{Cmacs, LoneCmac},
     job::{Algorithm, Job, Key, Mac, Mobile, longest_first},
     nonce::join,
 };
@@ -122,8 +119,12 @@ impl Algorithm for Nia2 {
         }
     }
 
-    fn run(&self, _: CpuPath, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
-        let Blocks { first, middle, last } = self.blocks(nonce, message);
+    fn run(&self, path: CpuPath, nonce: PacketNonce, message: &mut [u8]) -> Option<Mac> {
+        let blocks = self.blocks(nonce, message);
+        if let Some(simd) = path.simd() {
+            return simd.run(LoneCmac(self.round_keys(), blocks)).first_chunk().copied();
+        }
+        let Blocks { first, middle, last } = blocks;
         let mut cmac = self.cmac.clone();
         cmac.update(first.as_slice().as_flattened());
         cmac.update(middle.as_flattened());

@@ -7,10 +7,10 @@
 //! | `null` | NEA0 and NIA0 |
 //! | `stream` | Dealing messages to keystreams, for the next three |
 //! | `nea`, `nia1`, `nia3` | NEA1 and NEA3; NIA1; NIA3 |
-//! | `aes` | NEA2 and NIA2, with `cmac_lanes` for a burst |
+//! | `aes` | NEA2 and NIA2, with the kernels of `cmac` |
 
 pub mod aes;
-mod cmac_lanes;
+mod cmac;
 mod job;
 mod nea;
 mod nia1;

@@ -4,12 +4,12 @@ use std::marker::PhantomData;
 
 use super::{
     PacketNonce,
-    stream::{Lane, Stream, seeds},
+    stream::{Consumer, Generate, Lane, Stream},
 };
 use crate::{
     CpuPath,
-    keystream::{Generator, Keystreams, MAX_STREAMS},
-    simd::{Kernel, Wide},
+    keystream::{Generator, MAX_WORDS, Steps, fill},
+    simd::{Block, Wide},
 };
 
 pub struct Nea<G>(PhantomData<G>);
@@ -17,7 +17,7 @@ pub struct Nea<G>(PhantomData<G>);
 impl<G: Generator> Stream for Nea<G> {
     fn run(path: CpuPath, lanes: &mut [Lane<'_>]) {
         if let Some(simd) = path.simd().filter(|_| lanes.len() >= G::FEWEST) {
-            return simd.run(Ciphering::<G>(lanes, PhantomData));
+            return simd.run(Generate::<G, Self>(lanes, PhantomData));
         }
         for lane in lanes {
             let mut next = G::one(lane.key, lane.nonce.ciphering_iv());
@@ -30,21 +30,18 @@ impl<G: Generator> Stream for Nea<G> {
     }
 }
 
-struct Ciphering<'a, 'b, G>(&'b mut [Lane<'a>], PhantomData<G>);
-
-impl<G: Generator> Kernel for Ciphering<'_, '_, G> {
-    const MOSTLY_INTEGER: bool = true;
-
-    type Output = ();
+impl<G> Consumer for Nea<G> {
+    const IV: fn(PacketNonce) -> Block = PacketNonce::ciphering_iv;
 
     #[inline(always)]
-    fn run<V: Wide>(self) {
-        let (longest, lanes) = (self.0[0].message.len(), self.0);
-        let mut source = G::Many::<V>::new(&seeds(lanes, PacketNonce::ciphering_iv));
-        let mut keystreams = [V::zero(); MAX_STREAMS];
+    fn consume<V: Wide, const STATES: usize>(
+        states: &mut [impl Steps<V>; STATES],
+        lanes: &mut [Lane<'_>],
+    ) {
+        let (longest, mut keystreams) = (lanes[0].message.len(), [[V::zero(); MAX_WORDS]; STATES]);
         for at in (0..longest).step_by(V::BYTES) {
-            source.fill(&mut keystreams, (longest - at).div_ceil(4));
-            for (lane, keystream) in lanes.iter_mut().zip(&keystreams) {
+            fill(states, &mut keystreams, (longest - at).div_ceil(4));
+            for (lane, keystream) in lanes.iter_mut().zip(keystreams.as_flattened()) {
                 keystream.swap_bytes_32().xor_into(lane.message, at);
             }
         }

@@ -2,16 +2,16 @@
 //!
 //! The message is a polynomial over GF(2^64), which is evaluated at a secret point.
 
-use std::array;
+use std::{array, marker::PhantomData};
 
 use super::{
     PacketNonce,
-    stream::{Lane, Stream, seeds},
+    stream::{Consumer, Generate, Lane, Stream},
 };
 use crate::{
     CpuPath,
-    keystream::{Generator, Keystreams},
-    simd::{Block, Kernel, MAX_BYTES, MAX_LANES, Vector, Wide},
+    keystream::{Generator, MAX_WORDS, Steps},
+    simd::{Block, MAX_BYTES, MAX_LANES, Vector, Wide},
     snow_3g::Snow3g,
 };
 
@@ -25,37 +25,35 @@ pub struct Nia1;
 
 impl Stream for Nia1 {
     fn run(path: CpuPath, lanes: &mut [Lane<'_>]) {
-        let Some(simd) = path.simd() else {
-            for lane in lanes {
-                let mut next = Snow3g::one(lane.key, lane.nonce.integrity_iv());
-                let mac = Polynomial::new(lane, array::from_fn(|_| next())).bit_by_bit();
-                lane.mac = Some(mac.to_be_bytes());
-            }
-            return;
-        };
-        let rows = simd.run(FirstWords(lanes));
-        for (index, lane) in lanes.iter_mut().enumerate() {
-            let words = rows.each_ref().map(|row| u32::from_le_bytes(row.as_chunks().0[index]));
-            lane.mac = Some(simd.run(Polynomial::new(lane, words)).to_be_bytes());
+        if let Some(simd) = path.simd() {
+            return simd.run(Generate::<Snow3g, Self>(lanes, PhantomData));
+        }
+        for lane in lanes {
+            let mut next = Snow3g::one(lane.key, Self::IV(lane.nonce));
+            let mac = Polynomial::new(lane, array::from_fn(|_| next())).bit_by_bit();
+            lane.mac = Some(mac.to_be_bytes());
         }
     }
 }
 
-struct FirstWords<'a, 'b>(&'b [Lane<'a>]);
-
-impl Kernel for FirstWords<'_, '_> {
-    const MOSTLY_INTEGER: bool = true;
-
-    type Output = [[u8; MAX_BYTES]; SECRETS];
+impl Consumer for Nia1 {
+    const IV: fn(PacketNonce) -> Block = PacketNonce::integrity_iv;
 
     #[inline(always)]
-    fn run<V: Wide>(self) -> Self::Output {
-        let seeds = seeds(self.0, PacketNonce::integrity_iv);
-        let (mut source, mut rows) = (<Snow3g as Generator>::Many::<V>::new(&seeds), [[0; _]; _]);
-        for row in &mut rows {
-            source.next().write(row);
+    fn consume<V: Wide, const STATES: usize>(
+        states: &mut [impl Steps<V>; STATES],
+        lanes: &mut [Lane<'_>],
+    ) {
+        for (state, lanes) in states.iter_mut().zip(lanes.chunks_mut(MAX_WORDS)) {
+            let mut rows = [[0; MAX_BYTES]; SECRETS];
+            for row in &mut rows {
+                state.step::<false>().write(row);
+            }
+            for (index, lane) in lanes.iter_mut().enumerate() {
+                let words = rows.each_ref().map(|row| u32::from_le_bytes(row.as_chunks().0[index]));
+                lane.mac = Some(Polynomial::new(lane, words).by_products::<V>().to_be_bytes());
+            }
         }
-        rows
     }
 }
 
@@ -87,14 +85,10 @@ impl<'a, 'b> Polynomial<'a, 'b> {
         let sum = terms.fold(0, |sum, &term| multiply(sum ^ u64::from_be_bytes(term), self.p));
         (multiply(sum ^ bits as u64, self.q) >> 32) as u32 ^ self.mask
     }
-}
 
-/// A lane holds two terms, one unreduced product, or one element in its low half.
-impl Kernel for Polynomial<'_, '_> {
-    type Output = u32;
-
+    /// A lane holds two terms, one unreduced product, or one element in its low half.
     #[inline(always)]
-    fn run<V: Wide>(self) -> u32 {
+    fn by_products<V: Wide>(self) -> u32 {
         let (bits, mut tail) = (self.lane.bits(), [0; _]);
         let (whole, rest) = self.lane.message.split_at(bits / 8 / V::BYTES * V::BYTES);
         self.lane.copy_tail(whole.len(), &mut tail);
@@ -103,14 +97,20 @@ impl Kernel for Polynomial<'_, '_> {
 
         let mut sum = V::Single::zero();
         if !whole.is_empty() {
-            // The sums are left unreduced, and their two halves multiplied apart.
             let (p, step) = (element::<V>(self.p), V::splat(powers.block(0)));
-            let steps = step.zip_low_64(reduce(step.product::<0x00>(element(MODULUS))));
-            let mut sums = V::zero();
-            for terms in whole.chunks_exact(V::BYTES) {
-                let terms = V::read(terms).swap_bytes_64();
-                let fresh = terms.product::<0x00>(p) ^ terms.window::<8>(V::zero());
-                sums = fresh ^ sums.product::<0x00>(steps) ^ sums.product::<0x11>(steps);
+            let (mut sums, steps) = (V::zero(), both_halves(step));
+            let (odd, pairs) = whole.split_at(whole.len() % (2 * V::BYTES));
+            if !odd.is_empty() {
+                sums = join_terms(odd, p);
+            }
+            if !pairs.is_empty() {
+                // Only one product in a turn waits for the turn before.
+                let double_steps = both_halves(reduce(step.product::<0x00>(step)));
+                for pair in pairs.chunks_exact(2 * V::BYTES) {
+                    let fresh =
+                        V::dot(join_terms(pair, p), steps) ^ join_terms(&pair[V::BYTES..], p);
+                    sums = fresh ^ V::dot(sums, double_steps);
+                }
             }
             sum = reduce(reduce(sums).product::<0x10>(powers).sum_of_lanes());
         }
@@ -118,8 +118,7 @@ impl Kernel for Polynomial<'_, '_> {
             let powers =
                 V::read(&padded_powers[V::BYTES - rest.len().next_multiple_of(TERM_LEN)..]);
             let terms = V::read(&tail).swap_bytes_64() ^ V::widen(sum.zip_low_64(Vector::zero()));
-            let products = terms.product::<0x00>(powers) ^ terms.product::<0x11>(powers);
-            sum = reduce(products.sum_of_lanes());
+            sum = reduce(V::dot(terms, powers).sum_of_lanes());
         }
         let value = reduce((sum ^ element(bits as u64)).product::<0x00>(element(self.q)));
         value.window::<4>(value).first_word() ^ self.mask
@@ -138,6 +137,19 @@ fn falling_powers<V: Wide>(p: u64) -> V {
         pairs[V::LANES - 1 - lane] = rising[2 * lane + 1].zip_low_64(rising[2 * lane]).block(0);
     }
     V::load(|lane| pairs[lane])
+}
+
+/// Each lane's first term times `p`, plus its second.
+#[inline(always)]
+fn join_terms<V: Wide>(terms: &[u8], p: V) -> V {
+    let terms = V::read(terms).swap_bytes_64();
+    terms.product::<0x00>(p) ^ terms.window::<8>(V::zero())
+}
+
+/// What [`Wide::dot`] needs to multiply an unreduced product by `factor`.
+#[inline(always)]
+fn both_halves<V: Wide>(factor: V) -> V {
+    factor.zip_low_64(reduce(factor.product::<0x00>(element(MODULUS))))
 }
 
 #[inline(always)]

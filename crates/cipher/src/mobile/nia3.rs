@@ -2,16 +2,18 @@
 //!
 //! With the message's bits reversed, the sum of those windows is a word of a carry-less product.
 
+use std::marker::PhantomData;
+
 use ::zuc::zuc128::{Zuc128Keystream, Zuc128Mac};
 
 use super::{
     PacketNonce,
-    stream::{Lane, Stream, Tail, seeds},
+    stream::{Consumer, Generate, Lane, Stream, Tail},
 };
 use crate::{
     CpuPath,
-    keystream::{Generator, Keystreams, MAX_STREAMS},
-    simd::{Kernel, Wide},
+    keystream::{Generator, MAX_WORDS, Steps, fill},
+    simd::{Block, Kernel, Wide},
     zuc::Zuc,
 };
 
@@ -19,58 +21,66 @@ pub struct Nia3;
 
 impl Stream for Nia3 {
     fn run(path: CpuPath, lanes: &mut [Lane<'_>]) {
-        if let Some(simd) = path.simd() {
-            return simd.run(Windows(lanes));
-        }
-        for lane in lanes {
-            let iv = lane.nonce.integrity_iv();
-            let mac = Zuc128Mac::compute(lane.key, &iv, lane.message, lane.bits());
-            lane.mac = Some(mac.to_be_bytes());
+        match path.simd() {
+            Some(simd) if lanes.len() >= Zuc::FEWEST => {
+                simd.run(Generate::<Zuc, Self>(lanes, PhantomData));
+            }
+            Some(simd) => lanes.iter_mut().for_each(|lane| simd.run(Lone(lane))),
+            None => lanes.iter_mut().for_each(|lane| {
+                let mac =
+                    Zuc128Mac::compute(lane.key, &Self::IV(lane.nonce), lane.message, lane.bits());
+                lane.mac = Some(mac.to_be_bytes());
+            }),
         }
     }
 }
 
-struct Windows<'a, 'b>(&'b mut [Lane<'a>]);
+/// A message on the crate's keystream.
+struct Lone<'a, 'b>(&'b mut Lane<'a>);
 
-impl Kernel for Windows<'_, '_> {
-    const MOSTLY_INTEGER: bool = true;
-
+impl Kernel for Lone<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Wide>(self) {
-        if self.0.len() < Zuc::FEWEST {
-            authenticate::<V, Zuc128Keystream, { Zuc::FEWEST - 1 }>(self.0);
-        } else {
-            authenticate::<V, <Zuc as Generator>::Many<V>, MAX_STREAMS>(self.0);
-        }
+        let zuc = Zuc128Keystream::new(self.0.key, &Nia3::IV(self.0.nonce));
+        Nia3::consume::<V, 1>(&mut [zuc], std::slice::from_mut(self.0));
     }
 }
 
-#[inline(always)]
-fn authenticate<V: Wide, K: Keystreams<V>, const MOST: usize>(lanes: &mut [Lane<'_>]) {
-    let (mut texts, mut tails, mut words) = ([&[][..]; MOST], [[0; _]; MOST], 0);
-    for ((lane, text), tail) in lanes.iter().zip(&mut texts).zip(&mut tails) {
-        *text = split::<V>(lane, tail);
-        words = words.max(lane.bits().div_ceil(32) + 2);
-    }
-    let mut source = K::new(&seeds(lanes, PacketNonce::integrity_iv));
-    let mut keystreams = [V::zero(); MAX_STREAMS];
-    let mut sums = [Sum { products: V::zero(), previous: V::zero() }; MOST];
-    for at in (0..4 * words).step_by(V::BYTES) {
-        source.fill(&mut keystreams, words - at / 4);
-        for index in 0..lanes.len().min(MOST) {
-            let text = match at.checked_sub(texts[index].len()) {
-                None => &texts[index][at..],
-                Some(past) if past <= V::BYTES => &tails[index][past..],
-                Some(_) => continue,
-            };
-            sums[index].add(V::read(text), keystreams[index]);
+impl Consumer for Nia3 {
+    const IV: fn(PacketNonce) -> Block = PacketNonce::integrity_iv;
+
+    #[inline(always)]
+    fn consume<V: Wide, const STATES: usize>(
+        states: &mut [impl Steps<V>; STATES],
+        lanes: &mut [Lane<'_>],
+    ) {
+        let (mut texts, mut tails) =
+            ([[&[][..]; MAX_WORDS]; STATES], [[[0; _]; MAX_WORDS]; STATES]);
+        let (texts, tails, mut words) = (texts.as_flattened_mut(), tails.as_flattened_mut(), 0);
+        for (index, lane) in lanes.iter().enumerate() {
+            texts[index] = split::<V>(lane, &mut tails[index]);
+            words = words.max(lane.bits().div_ceil(32) + 2);
         }
-    }
-    for (lane, sum) in lanes.iter_mut().zip(&sums) {
-        let sum = sum.products.sum_of_lanes();
-        lane.mac = Some(sum.window::<4>(sum).first_word().to_be_bytes());
+        let mut keystreams = [[V::zero(); MAX_WORDS]; STATES];
+        let mut sums = [[Sum { products: V::zero(), previous: V::zero() }; MAX_WORDS]; STATES];
+        let sums = &mut sums.as_flattened_mut()[..lanes.len()];
+        for at in (0..4 * words).step_by(V::BYTES) {
+            fill(states, &mut keystreams, words - at / 4);
+            for (index, sum) in sums.iter_mut().enumerate() {
+                let text = match at.checked_sub(texts[index].len()) {
+                    None => &texts[index][at..],
+                    Some(past) if past <= V::BYTES => &tails[index][past..],
+                    Some(_) => continue,
+                };
+                sum.add(V::read(text), keystreams.as_flattened()[index]);
+            }
+        }
+        for (lane, sum) in lanes.iter_mut().zip(sums) {
+            let sum = sum.products.sum_of_lanes();
+            lane.mac = Some(sum.window::<4>(sum).first_word().to_be_bytes());
+        }
     }
 }
 
@@ -101,7 +111,7 @@ impl<V: Wide> Sum<V> {
     fn add(&mut self, text: V, keystream: V) {
         let text = text.reverse_bits();
         let keystream = keystream.shuffle([4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10, 11]);
-        let beside = text.product::<0x00>(keystream) ^ text.product::<0x11>(keystream);
+        let beside = text.dot(keystream);
         let after =
             text.product::<0x10>(keystream) ^ text.after(self.previous).product::<0x01>(keystream);
         *self =

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     CpuPath,
-    keystream::{MAX_STREAMS, Seeds},
-    simd::{Block, MAX_BYTES, Simd},
+    keystream::{Generator, MAX_STREAMS, MAX_WORDS, Seeds, Steps, streams_on, warm_up},
+    simd::{Block, Kernel, MAX_BYTES, Wide},
 };
 
 pub trait Stream: 'static {
@@ -47,10 +47,45 @@ impl Lane<'_> {
 
 pub(super) type Tail = [u8; 2 * MAX_BYTES];
 
+/// Work on a keystream for each lane.
+pub(super) trait Consumer {
+    const IV: fn(PacketNonce) -> Block;
+
+    /// Each state but the last serves [`MAX_WORDS`] lanes.
+    fn consume<V: Wide, const STATES: usize>(
+        states: &mut [impl Steps<V>; STATES],
+        lanes: &mut [Lane<'_>],
+    );
+}
+
+/// Starts the keystreams of `G` for the lanes, and hands them to `C`.
+pub(super) struct Generate<'a, 'b, G, C>(pub &'b mut [Lane<'a>], pub PhantomData<(G, C)>);
+
+impl<G: Generator, C: Consumer> Kernel for Generate<'_, '_, G, C> {
+    const MOSTLY_INTEGER: bool = true;
+
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Wide>(self) {
+        let lanes = self.0;
+        let first = G::State::<V>::from(&seeds(lanes, C::IV));
+        if const { V::WORDS == MAX_WORDS } && lanes.len() > MAX_WORDS {
+            let mut states = [first, From::from(&seeds(&lanes[MAX_WORDS..], C::IV))];
+            warm_up(&mut states);
+            C::consume(&mut states, lanes);
+        } else {
+            let mut states = [first];
+            warm_up(&mut states);
+            C::consume(&mut states, lanes);
+        }
+    }
+}
+
 #[inline]
-pub(super) fn seeds(lanes: &[Lane<'_>], iv: impl Fn(PacketNonce) -> Block) -> Seeds {
+fn seeds(lanes: &[Lane<'_>], iv: impl Fn(PacketNonce) -> Block) -> Seeds {
     let mut seeds = Seeds::default();
-    for (index, lane) in (0..MAX_STREAMS).zip(lanes) {
+    for (index, lane) in (0..MAX_WORDS).zip(lanes) {
         (seeds.keys[index], seeds.ivs[index]) = (*lane.key, iv(lane.nonce));
     }
     seeds
@@ -72,7 +107,7 @@ impl<S: Stream> Algorithm for Keyed<S> {
 }
 
 pub fn run_all<S: Stream>(path: CpuPath, jobs: &mut [Job<'_>]) {
-    for jobs in longest_first(jobs).chunks_mut(path.simd().map_or(1, Simd::word_lanes)) {
+    for jobs in longest_first(jobs).chunks_mut(path.simd().map_or(1, streams_on)) {
         let mut lanes = ArrayVec::<_, MAX_STREAMS>::new();
         for Job { key, nonce, message, .. } in jobs.iter_mut() {
             lanes.push(Lane { key: key.bytes(), nonce: *nonce, message, mac: None });

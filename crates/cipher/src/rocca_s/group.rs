@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Direction, Operation,
     engine::fitted,
-    simd::{Block, BlockKernel, Vector},
+    simd::{Block, BlockKernel, MAX_LANES, Vector},
 };
 
 /// An [`Operation`] whose lengths are known to suit Rocca-S.
@@ -164,19 +164,48 @@ fn crypt_bodies<V: Vector, const OPEN: bool>(
     start: usize,
 ) {
     let common = bodies.iter().map(|body| body.len()).min().unwrap_or(start);
-    for index in start..common {
-        let input = V::load_pairs(|lane| &bodies[lane][index]);
-        let output = if OPEN { state.decrypt(input, None) } else { state.encrypt(input) };
-        for (lane, body) in bodies.iter_mut().enumerate() {
-            V::store_pair(output, lane, &mut body[index]);
-        }
+    let mut texts: [&mut [Chunk]; MAX_LANES] = Default::default();
+    for (text, body) in texts.iter_mut().zip(bodies.iter_mut()) {
+        *text = &mut body[start..][..common - start];
     }
+    crypt_evenly::<V, OPEN>(state, &mut texts[..V::LANES], common - start);
     if const { V::LANES > 1 } && bodies.iter().any(|body| body.len() > common) {
         let [mut lower, mut upper] = state.split();
         let (lower_bodies, upper_bodies) = bodies.split_at_mut(V::LANES / 2);
         crypt_bodies::<V::Half, OPEN>(&mut lower, lower_bodies, common);
         crypt_bodies::<V::Half, OPEN>(&mut upper, upper_bodies, common);
         *state = State::join([lower, upper]);
+    }
+}
+
+/// Takes each lane through `count` chunks.
+#[inline(always)]
+fn crypt_evenly<V: Vector, const OPEN: bool>(
+    state: &mut State<V>,
+    texts: &mut [&mut [Chunk]],
+    count: usize,
+) {
+    // Four lanes are quicker to load and store two chunks at a time.
+    let doubles = if V::LANES == 4 { count / 2 } else { 0 };
+    for index in 0..doubles {
+        let mut rows = [V::zero(); MAX_LANES];
+        for (row, text) in rows.iter_mut().zip(texts.iter()) {
+            *row = V::read(text.as_chunks::<2>().0[index].as_flattened());
+        }
+        let mut blocks = V::transpose(rows);
+        for chunk in blocks.as_chunks_mut().0 {
+            *chunk = if OPEN { state.decrypt(*chunk, None) } else { state.encrypt(*chunk) };
+        }
+        for (row, text) in V::transpose(blocks).into_iter().zip(texts.iter_mut()) {
+            row.write(text.as_chunks_mut::<2>().0[index].as_flattened_mut());
+        }
+    }
+    for index in 2 * doubles..count {
+        let input = V::load_pairs(|lane| &texts[lane][index]);
+        let output = if OPEN { state.decrypt(input, None) } else { state.encrypt(input) };
+        for (lane, text) in texts.iter_mut().enumerate() {
+            V::store_pair(output, lane, &mut text[index]);
+        }
     }
 }
 

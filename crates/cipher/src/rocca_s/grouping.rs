@@ -10,54 +10,57 @@ use crate::{CpuPath, simd::MAX_LANES};
 
 const LENGTH_CLASSES: usize = u64::BITS as usize;
 const DIRECTIONS: usize = 2;
+/// After so many jobs, those that still wait run with what partners there are.
+const CAPACITY: usize = 128;
 
-/// The jobs of one direction and length class that wait.
-type Class<'a> = ArrayVec<Job<'a>, { MAX_LANES - 1 }>;
+/// The numbers of the jobs of one direction and length class that wait.
+#[derive(Clone, Copy)]
+struct Class {
+    len: u8,
+    jobs: [u8; MAX_LANES - 1],
+}
 
 pub struct Grouping<'a> {
     path: CpuPath,
-    lanes: usize,
-    /// For each direction, a bit for each length class that has a slot.
+    /// For each direction, a bit for each length class that has had a job.
     used: [u64; DIRECTIONS],
-    /// A class gets its slot on first use, so that a short burst need not clear them all.
-    slot_of: [[u8; LENGTH_CLASSES]; DIRECTIONS],
-    slots: ArrayVec<Class<'a>, { DIRECTIONS * LENGTH_CLASSES }>,
+    classes: [[Class; LENGTH_CLASSES]; DIRECTIONS],
+    jobs: ArrayVec<Job<'a>, CAPACITY>,
 }
 
 impl<'a> Grouping<'a> {
     #[inline(always)]
     pub fn new(path: CpuPath) -> Self {
-        Self {
-            path,
-            lanes: path.block_lanes(),
-            used: [0; DIRECTIONS],
-            slot_of: [[0; LENGTH_CLASSES]; DIRECTIONS],
-            slots: ArrayVec::new(),
-        }
+        let classes = [[Class { len: 0, jobs: [0; _] }; _]; _];
+        Self { path, used: [0; _], classes, jobs: ArrayVec::new() }
     }
 
     /// Runs the job now, or by the end of [`finish`](Self::finish).
     ///
     /// `{ job }` lends a moved copy. Lending `job` itself would pin it to the stack, and copying it
-    /// from there to a slot stalls until the group before has finished.
+    /// from there to the others stalls until the group before has finished.
     #[inline(always)]
     pub fn push(&mut self, job: Job<'a>) {
-        if job.message.is_empty() || self.lanes == 1 {
+        let lanes = self.path.block_lanes();
+        if job.message.is_empty() || lanes == 1 {
             return self.path.run(Group([&mut { job }]));
         }
         let (direction, class) = (job.direction as usize, length_class(job.message.len()));
-        if self.used[direction] >> class & 1 == 0 {
-            self.used[direction] |= 1 << class;
-            self.slot_of[direction][class] = self.slots.len() as u8;
-            self.slots.push(Class::new());
+        self.used[direction] |= 1 << class;
+        let Class { len, jobs: numbers } = &mut self.classes[direction][class];
+        if usize::from(*len) + 1 < lanes {
+            numbers[usize::from(*len)] = self.jobs.len() as u8;
+            *len += 1;
+            self.jobs.push(job);
+            if self.jobs.is_full() {
+                self.finish();
+            }
+        } else if std::mem::take(len) == 1 {
+            self.path.run(Group([&mut self.jobs[usize::from(numbers[0])], &mut { job }]));
+        } else {
+            let [a, b, c] = pick(&mut self.jobs, numbers);
+            self.path.run(Group([a, b, c, &mut { job }]));
         }
-        let waiting = &mut self.slots[usize::from(self.slot_of[direction][class])];
-        match &mut waiting[..] {
-            [a] if self.lanes == 2 => self.path.run(Group([a, &mut { job }])),
-            [a, b, c] => self.path.run(Group([a, b, c, &mut { job }])),
-            _ => return waiting.push(job),
-        }
-        waiting.clear();
     }
 
     /// Groups the jobs that still wait with their nearest, from the longest down.
@@ -68,37 +71,40 @@ impl<'a> Grouping<'a> {
                 self.finish_direction(direction);
             }
         }
+        self.jobs.clear();
     }
 
     fn finish_direction(&mut self, direction: usize) {
-        let mut slots: ArrayVec<_, { DIRECTIONS * LENGTH_CLASSES }> =
-            self.slots.iter_mut().map(|class| &mut class[..]).collect();
-        let (mut used, mut group) = (self.used[direction], ArrayVec::new());
-        while let Some(class) = used.checked_ilog2() {
-            used ^= 1 << class;
-            let slot = usize::from(self.slot_of[direction][class as usize]);
-            for job in std::mem::take(&mut slots[slot]) {
-                group.push(job);
-                if group.len() == self.lanes {
-                    run(self.path, &mut group);
-                }
-            }
+        let (mut numbers, mut count) = ([0; CAPACITY + MAX_LANES], 0);
+        while let Some(class) = self.used[direction].checked_ilog2() {
+            self.used[direction] ^= 1 << class;
+            let Class { len, jobs } = &mut self.classes[direction][class as usize];
+            // A copy of fixed size has no branch to mispredict.
+            numbers[count..][..jobs.len()].copy_from_slice(jobs);
+            count += usize::from(std::mem::take(len));
         }
-        run(self.path, &mut group);
+        let mut rest = &numbers[..count];
+        if self.path.block_lanes() == 4 {
+            rest = self.run_groups::<4>(rest);
+        }
+        rest = self.run_groups::<2>(rest);
+        self.run_groups::<1>(rest);
+    }
+
+    /// Gives back the numbers that fill no group.
+    #[inline(always)]
+    fn run_groups<'b, const N: usize>(&mut self, numbers: &'b [u8]) -> &'b [u8] {
+        let (groups, rest) = numbers.as_chunks::<N>();
+        for group in groups {
+            self.path.run(Group(pick(&mut self.jobs, group)));
+        }
+        rest
     }
 }
 
-#[inline]
-fn run(path: CpuPath, group: &mut ArrayVec<&mut Job<'_>, MAX_LANES>) {
-    match &mut group[..] {
-        [a, b, c, d] => path.run(Group([a, b, c, d])),
-        jobs => {
-            let (pairs, odd) = jobs.as_chunks_mut();
-            pairs.iter_mut().for_each(|[a, b]| path.run(Group([a, b])));
-            odd.iter_mut().for_each(|job| path.run(Group([job])));
-        }
-    }
-    group.clear();
+#[inline(always)]
+fn pick<'a, T, const N: usize>(jobs: &'a mut [T], numbers: &[u8; N]) -> [&'a mut T; N] {
+    jobs.get_disjoint_mut(numbers.map(usize::from)).expect("a job waits once")
 }
 
 /// One class for each number of chunks up to 16, and then eight for each doubling, up to 32 KiB.

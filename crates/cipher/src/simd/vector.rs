@@ -142,11 +142,17 @@ pub trait Vector: Copy + BitXor<Output = Self> + BitAnd<Output = Self> {
         if bytes.len() >= Self::BYTES { self.write(bytes) } else { self.write_short(bytes) }
     }
 
+    /// One of the vectors that `blocks` make up.
     #[inline(always)]
-    fn read_many<const N: usize>(bytes: &[u8]) -> [Self; N] {
+    fn nth(blocks: &[Block], index: usize) -> Self {
+        Self::read(blocks[index * Self::LANES..].as_flattened())
+    }
+
+    #[inline(always)]
+    fn read_many<const N: usize>(blocks: &[Block]) -> [Self; N] {
         let mut vectors = [Self::zero(); N];
         for (index, vector) in vectors.iter_mut().enumerate() {
-            *vector = Self::read(&bytes[index * Self::BYTES..]);
+            *vector = Self::nth(blocks, index);
         }
         vectors
     }
@@ -172,17 +178,27 @@ fn read_short_block(bytes: &[u8]) -> u128 {
     } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
         let last = u64::from(u32::from_le_bytes(last)) << (8 * (len - 4));
         (u64::from(u32::from_le_bytes(first)) | last).into()
+    } else if len > 0 {
+        let byte = |at: usize| u32::from(bytes[at]) << (8 * at);
+        (byte(0) | byte(len / 2) | byte(len - 1)).into()
     } else {
-        bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)).into()
+        0
     }
 }
 
 #[inline(always)]
-fn write_short_block(mut block: u128, mut bytes: &mut [u8]) {
-    for len in [8, 4, 2, 1] {
-        if let Some(piece) = bytes.split_off_mut(..len) {
-            piece.copy_from_slice(&block.to_le_bytes()[..len]);
-            block >>= 8 * len;
+fn write_short_block(block: u128, bytes: &mut [u8]) {
+    // The branches are those of the read before, which makes them easy to predict.
+    let len = bytes.len();
+    if len >= 8 {
+        bytes[..8].copy_from_slice(&(block as u64).to_le_bytes());
+        bytes[len - 8..].copy_from_slice(&((block >> (8 * (len - 8))) as u64).to_le_bytes());
+    } else if len >= 4 {
+        bytes[..4].copy_from_slice(&(block as u32).to_le_bytes());
+        bytes[len - 4..].copy_from_slice(&((block as u64 >> (8 * (len - 4))) as u32).to_le_bytes());
+    } else if len > 0 {
+        for at in [0, len / 2, len - 1] {
+            bytes[at] = (block as u32 >> (8 * at)) as u8;
         }
     }
 }

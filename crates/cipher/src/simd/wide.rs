@@ -74,6 +74,12 @@ pub trait Wide: Vector + BitOr<Output = Self> {
     /// The XOR of the lanes.
     fn sum_of_lanes(self) -> Self::Single;
 
+    /// In each lane, the product of the low halves plus that of the high ones.
+    #[inline(always)]
+    fn dot(self, other: Self) -> Self {
+        self.product::<0x00>(other) ^ self.product::<0x11>(other)
+    }
+
     /// One lane, and then zeros.
     #[inline(always)]
     fn widen(single: Self::Single) -> Self {

@@ -1,31 +1,24 @@
 //! A keystream in each word of a vector. Tables are loaded whole, and looked up within registers.
 
 use super::{
-    state::{State, Words},
+    state::Words,
     tables::{DIV_ALPHA, FIELD_Q, MUL_ALPHA, SQ},
 };
 use crate::{
-    keystream::{Keystreams, Seeds, words_of},
-    simd::{UNSHIFT_ROWS, Wide},
+    keystream::{MAX_WORDS, words_of},
+    simd::{Block, UNSHIFT_ROWS, Wide},
 };
 
-impl<V: Wide> Keystreams<V> for State<V> {
+impl<V: Wide> Words for V {
     #[inline(always)]
-    fn new(seeds: &Seeds) -> Self {
-        let mut words = [words_of::<V>(&seeds.keys), words_of(&seeds.ivs)];
-        for word in words.as_flattened_mut() {
+    fn of(blocks: &[Block; MAX_WORDS]) -> [Self; 4] {
+        let mut words = words_of::<V>(blocks);
+        for word in &mut words {
             *word = word.swap_bytes_32();
         }
-        Self::start(words[0], words[1])
+        words
     }
 
-    #[inline(always)]
-    fn next(&mut self) -> V {
-        self.step::<false>()
-    }
-}
-
-impl<V: Wide> Words for V {
     #[inline(always)]
     fn all(word: u32) -> Self {
         Self::splat_32(word)

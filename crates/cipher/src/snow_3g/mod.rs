@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `state` | The cipher's steps, written once over a vector of words |
 //! | `tables` | Its S-boxes and linear maps, computed from their definitions |
-//! | `lanes` | Up to sixteen keystreams, with no memory address that depends on a secret |
+//! | `lanes` | A keystream in each word, with no memory address that depends on a secret |
 //! | `portable` | One, with tables |
 
 mod lanes;
@@ -15,7 +15,7 @@ mod tables;
 use state::State;
 
 use crate::{
-    keystream::Generator,
+    keystream::{Generator, Seeds, Steps, warm_up},
     simd::{Block, Wide},
 };
 
@@ -24,12 +24,11 @@ pub struct Snow3g;
 impl Generator for Snow3g {
     const FEWEST: usize = 1;
 
-    type Many<V: Wide> = State<V>;
+    type State<V: Wide> = State<V>;
 
     fn one(key: &Block, iv: Block) -> impl FnMut() -> u32 {
-        let words =
-            |block: &Block| [0, 1, 2, 3].map(|at| u32::from_be_bytes(block.as_chunks().0[at]));
-        let mut state = State::start(words(key), words(&iv));
-        move || state.step::<false>()
+        let mut states = [State::<u32>::from(&Seeds { keys: [*key; _], ivs: [iv; _] })];
+        warm_up(&mut states);
+        move || states[0].step::<false>()
     }
 }

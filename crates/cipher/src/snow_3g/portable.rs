@@ -4,8 +4,13 @@ use super::{
     state::Words,
     tables::{DIV_ALPHA, FIELD_Q, FIELD_R, MUL_ALPHA, SQ, SR},
 };
+use crate::{keystream::MAX_WORDS, simd::Block};
 
 impl Words for u32 {
+    fn of([block, ..]: &[Block; MAX_WORDS]) -> [Self; 4] {
+        std::array::from_fn(|index| Self::from_be_bytes(block.as_chunks().0[index]))
+    }
+
     fn all(word: u32) -> Self {
         word
     }

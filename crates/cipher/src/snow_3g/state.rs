@@ -2,8 +2,16 @@
 
 use std::ops::BitXor;
 
+use crate::{
+    keystream::{MAX_WORDS, Seeds, Steps},
+    simd::Block,
+};
+
 /// One 32-bit word for each lane.
 pub trait Words: Copy + BitXor<Output = Self> {
+    /// The big-endian words of each lane's block.
+    fn of(blocks: &[Block; MAX_WORDS]) -> [Self; 4];
+
     fn all(word: u32) -> Self;
 
     fn add(self, other: Self) -> Self;
@@ -24,25 +32,21 @@ pub struct State<W> {
     fsm: [W; 3],
 }
 
-impl<W: Words> State<W> {
-    /// The words of the key and the IV come in the order of their bytes.
+impl<W: Words> From<&Seeds> for State<W> {
     #[inline(always)]
-    pub fn start([k3, k2, k1, k0]: [W; 4], [iv3, iv2, iv1, iv0]: [W; 4]) -> Self {
+    fn from(seeds: &Seeds) -> Self {
+        let ([k3, k2, k1, k0], [iv3, iv2, iv1, iv0]) = (W::of(&seeds.keys), W::of(&seeds.ivs));
         let ones = W::all(u32::MAX);
         let [n0, n1, n2, n3] = [k0 ^ ones, k1 ^ ones, k2 ^ ones, k3 ^ ones];
         let (s9, s10, s12, s15) = (n1 ^ iv3, n2 ^ iv2, k0 ^ iv1, k3 ^ iv0);
         let lfsr = [n0, n1, n2, n3, k0, k1, k2, k3, n0, s9, s10, n3, s12, k1, k2, s15];
-        let mut state = Self { lfsr, start: 0, fsm: [W::all(0); 3] };
-        for _ in 0..32 {
-            state.step::<true>();
-        }
-        state.step::<false>();
-        state
+        Self { lfsr, start: 0, fsm: [W::all(0); 3] }
     }
+}
 
-    /// Gives the next word of the keystream, unless it is `MIXING`.
+impl<W: Words> Steps<W> for State<W> {
     #[inline(always)]
-    pub fn step<const MIXING: bool>(&mut self) -> W {
+    fn step<const MIXING: bool>(&mut self) -> W {
         let s = |index: usize| self.lfsr[(self.start + index) % 16];
         let [r1, r2, r3] = self.fsm;
         let f = s(15).add(r1) ^ r2;

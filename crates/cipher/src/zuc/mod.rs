@@ -6,7 +6,7 @@ mod tables;
 use ::zuc::zuc128::Zuc128Keystream;
 
 use crate::{
-    keystream::{Generator, Keystreams, Seeds},
+    keystream::{Generator, Steps},
     simd::{Block, Wide},
 };
 
@@ -15,7 +15,7 @@ pub struct Zuc;
 impl Generator for Zuc {
     const FEWEST: usize = 2;
 
-    type Many<V: Wide> = state::State<V>;
+    type State<V: Wide> = state::State<V>;
 
     fn one(key: &Block, iv: Block) -> impl FnMut() -> u32 {
         let mut zuc = Zuc128Keystream::new(key, &iv);
@@ -23,15 +23,10 @@ impl Generator for Zuc {
     }
 }
 
-/// The first keystream alone.
-impl<V: Wide> Keystreams<V> for Zuc128Keystream {
+/// One keystream, in every word.
+impl<V: Wide> Steps<V> for Zuc128Keystream {
     #[inline(always)]
-    fn new(seeds: &Seeds) -> Self {
-        Self::new(&seeds.keys[0], &seeds.ivs[0])
-    }
-
-    #[inline(always)]
-    fn next(&mut self) -> V {
+    fn step<const MIXING: bool>(&mut self) -> V {
         V::splat_32(self.generate())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::tables::{D, S0, S1};
 use crate::{
-    keystream::{Keystreams, Seeds, words_of},
+    keystream::{Seeds, Steps, words_of},
     simd::Wide,
 };
 
@@ -18,9 +18,9 @@ pub struct State<V> {
     fsm: [V; 2],
 }
 
-impl<V: Wide> Keystreams<V> for State<V> {
+impl<V: Wide> From<&Seeds> for State<V> {
     #[inline(always)]
-    fn new(seeds: &Seeds) -> Self {
+    fn from(seeds: &Seeds) -> Self {
         let (keys, ivs) = (words_of::<V>(&seeds.keys), words_of::<V>(&seeds.ivs));
         let mut lfsr = [V::zero(); 16];
         for (index, cell) in lfsr.iter_mut().enumerate() {
@@ -28,21 +28,11 @@ impl<V: Wide> Keystreams<V> for State<V> {
             let (key, iv) = (keys[word].shr_32(shift) & byte, ivs[word].shr_32(shift) & byte);
             *cell = key.shl_32(23) | V::splat_32(D[index] << 8) | iv;
         }
-        let mut state = Self { lfsr, start: 0, newest: lfsr[15], fsm: [V::zero(); 2] };
-        for _ in 0..32 {
-            state.step::<true>();
-        }
-        state.step::<false>();
-        state
-    }
-
-    #[inline(always)]
-    fn next(&mut self) -> V {
-        self.step::<false>()
+        Self { lfsr, start: 0, newest: lfsr[15], fsm: [V::zero(); 2] }
     }
 }
 
-impl<V: Wide> State<V> {
+impl<V: Wide> Steps<V> for State<V> {
     #[inline(always)]
     fn step<const MIXING: bool>(&mut self) -> V {
         let s = |index: usize| self.lfsr[(self.start + index) % 16];

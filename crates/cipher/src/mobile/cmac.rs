@@ -1,4 +1,4 @@
-//! CMAC on up to 32 messages at once, each with its own key.
+//! CMAC on one message, or on up to 32 messages at once, each with its own key.
 //!
 //! A block cannot start before the last one is done, so one message leaves the AES units mostly idle.
 
@@ -11,11 +11,31 @@ use super::{
     job::Job,
 };
 use crate::{
-    aes_kernels::{IN_FLIGHT, LaneKeys, MAX_BLOCKS_IN_FLIGHT},
-    simd::{Block, Kernel, Wide},
+    aes_kernels::{IN_FLIGHT, LaneKeys, MAX_BLOCKS_IN_FLIGHT, RoundKeys},
+    simd::{Block, Kernel, Vector, Wide},
 };
 
 type EachLane<T> = [T; MAX_BLOCKS_IN_FLIGHT];
+
+pub struct LoneCmac<'a>(pub &'a RoundKeys, pub Blocks<'a>);
+
+impl Kernel for LoneCmac<'_> {
+    type Output = Block;
+
+    #[inline(always)]
+    fn run<V: Wide>(self) -> Block {
+        let Self(keys, Blocks { first, middle, last }) = self;
+        let ending = [last.to_be_bytes(), [0; _]];
+        let mut states = [V::Single::splat(first.unwrap_or(ending[0]))];
+        for blocks in [middle, &ending[usize::from(first.is_none())..]] {
+            for &block in blocks {
+                keys.all_but_last_round(false, &mut states);
+                states = [keys.last_round(false, states[0], Vector::splat(block))];
+            }
+        }
+        states[0].block(0)
+    }
+}
 
 /// NIA2 on jobs that come longest first.
 pub struct Cmacs<'a, 'b>(pub &'b mut [Job<'a>]);
@@ -84,7 +104,7 @@ fn absorb<'a, V: Wide>(
     let starts: EachLane<_> = array::from_fn(|lane| {
         if lane < IN_FLIGHT * V::LANES { blocks(lane)[..count].as_ptr() } else { ptr::null() }
     });
-    let mut vectors = V::read_many(states.as_flattened());
+    let mut vectors = V::read_many(states);
     for block in 0..count {
         keys.encrypt(&mut vectors);
         for (index, vector) in vectors.iter_mut().enumerate() {
