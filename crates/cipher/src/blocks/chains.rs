@@ -11,7 +11,7 @@ use crate::{
     Cipher, CpuPath, Key, Operation,
     aes_kernels::{IN_FLIGHT, MAX_BLOCKS_IN_FLIGHT, sized_for},
     engine::{Engine, Input, fitted},
-    simd::{Block, Kernel, Wide},
+    simd::{BLOCK_LEN, Block, Kernel, Wide},
 };
 
 /// The most blocks of each lane between two looks at which lanes have ended.
@@ -142,9 +142,9 @@ unsafe fn advance<R: Rounds, V: Wide>(
 ) {
     let mut states = V::read_many(ivs);
     for block in 0..count {
-        // Hoisted out of the loop, the pointers would only be copied to the stack.
-        let starts = std::hint::black_box(starts);
-        let at = |index: usize, lane: usize| starts[index * V::LANES + lane].wrapping_add(block);
+        // Hidden, the offset serves all lanes. Otherwise each gets a pointer to count up in memory.
+        let offset = std::hint::black_box(block * BLOCK_LEN);
+        let at = |index: usize, lane: usize| starts[index * V::LANES + lane].wrapping_byte_add(offset);
         for (index, state) in states.iter_mut().enumerate() {
             // SAFETY: `block` is below `count`.
             *state = *state ^ V::load(|lane| unsafe { *at(index, lane) });

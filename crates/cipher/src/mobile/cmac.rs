@@ -4,7 +4,7 @@
 
 #![allow(unsafe_code, reason = "the SIMD lanes' bounds are checked once for many blocks")]
 
-use std::{array, mem, ptr, slice};
+use std::{array, hint::black_box, mem, ptr, slice};
 
 use super::{
     aes::{Blocks, Nia2},
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     aes_kernels::{IN_FLIGHT, LaneKeys, MAX_BLOCKS_IN_FLIGHT, RoundKeys},
-    simd::{Block, Kernel, Vector, Wide},
+    simd::{BLOCK_LEN, Block, Kernel, Vector, Wide},
 };
 
 type EachLane<T> = [T; MAX_BLOCKS_IN_FLIGHT];
@@ -106,12 +106,14 @@ fn absorb<'a, V: Wide>(
     });
     let mut vectors = V::read_many(states);
     for block in 0..count {
-        keys.encrypt(&mut vectors);
-        for (index, vector) in vectors.iter_mut().enumerate() {
+        // Hidden, the offset serves all lanes. Otherwise each gets a pointer to count up in memory.
+        let offset = black_box(block * BLOCK_LEN);
+        keys.encrypt(
+            &mut vectors,
+            #[inline(always)]
             // SAFETY: each of these lanes has `count` blocks.
-            let next = V::load(|lane| unsafe { *starts[index * V::LANES + lane].add(block) });
-            *vector = *vector ^ next;
-        }
+            |index| V::load(|lane| unsafe { *starts[index * V::LANES + lane].byte_add(offset) }),
+        );
     }
     for (index, vector) in vectors.into_iter().enumerate() {
         vector.write(states[index * V::LANES..].as_flattened_mut());

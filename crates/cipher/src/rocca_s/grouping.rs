@@ -22,8 +22,8 @@ struct Class {
 
 pub struct Grouping<'a> {
     path: CpuPath,
-    /// For each direction, a bit for each length class that has had a job.
-    used: [u64; DIRECTIONS],
+    /// For each direction, a bit for each length class in which jobs wait.
+    waiting: [u64; DIRECTIONS],
     classes: [[Class; LENGTH_CLASSES]; DIRECTIONS],
     jobs: ArrayVec<Job<'a>, CAPACITY>,
 }
@@ -32,7 +32,7 @@ impl<'a> Grouping<'a> {
     #[inline(always)]
     pub fn new(path: CpuPath) -> Self {
         let classes = [[Class { len: 0, jobs: [0; _] }; _]; _];
-        Self { path, used: [0; _], classes, jobs: ArrayVec::new() }
+        Self { path, waiting: [0; _], classes, jobs: ArrayVec::new() }
     }
 
     /// Runs the job now, or by the end of [`finish`](Self::finish).
@@ -46,16 +46,19 @@ impl<'a> Grouping<'a> {
             return self.path.run(Group([&mut { job }]));
         }
         let (direction, class) = (job.direction as usize, length_class(job.message.len()));
-        self.used[direction] |= 1 << class;
         let Class { len, jobs: numbers } = &mut self.classes[direction][class];
         if usize::from(*len) + 1 < lanes {
             numbers[usize::from(*len)] = self.jobs.len() as u8;
             *len += 1;
+            self.waiting[direction] |= 1 << class;
             self.jobs.push(job);
             if self.jobs.is_full() {
                 self.finish();
             }
-        } else if std::mem::take(len) == 1 {
+            return;
+        }
+        self.waiting[direction] ^= 1 << class;
+        if std::mem::take(len) == 1 {
             self.path.run(Group([&mut self.jobs[usize::from(numbers[0])], &mut { job }]));
         } else {
             let [a, b, c] = pick(&mut self.jobs, numbers);
@@ -67,7 +70,7 @@ impl<'a> Grouping<'a> {
     #[inline]
     pub fn finish(&mut self) {
         for direction in 0..DIRECTIONS {
-            if self.used[direction] != 0 {
+            if self.waiting[direction] != 0 {
                 self.finish_direction(direction);
             }
         }
@@ -76,8 +79,8 @@ impl<'a> Grouping<'a> {
 
     fn finish_direction(&mut self, direction: usize) {
         let (mut numbers, mut count) = ([0; CAPACITY + MAX_LANES], 0);
-        while let Some(class) = self.used[direction].checked_ilog2() {
-            self.used[direction] ^= 1 << class;
+        while let Some(class) = self.waiting[direction].checked_ilog2() {
+            self.waiting[direction] ^= 1 << class;
             let Class { len, jobs } = &mut self.classes[direction][class as usize];
             // A copy of fixed size has no branch to mispredict.
             numbers[count..][..jobs.len()].copy_from_slice(jobs);
@@ -104,7 +107,7 @@ impl<'a> Grouping<'a> {
 
 #[inline(always)]
 fn pick<'a, T, const N: usize>(jobs: &'a mut [T], numbers: &[u8; N]) -> [&'a mut T; N] {
-    jobs.get_disjoint_mut(numbers.map(usize::from)).expect("a job waits once")
+    jobs.get_disjoint_mut(std::array::from_fn(|index| usize::from(numbers[index]))).expect("a job waits once")
 }
 
 /// One class for each number of chunks up to 16, and then eight for each doubling, up to 32 KiB.
