@@ -62,6 +62,10 @@ impl<const N: usize> Rounds for Aes<N, true> {
 
     #[inline(always)]
     fn encrypt<V: Wide>(keys: &LaneKeys<N>, states: &mut [V; IN_FLIGHT]) {
-        keys.encrypt(states, #[inline(always)] |_| V::zero());
+        keys.encrypt(
+            states,
+            #[inline(always)]
+            |_| V::zero(),
+        );
     }
 }

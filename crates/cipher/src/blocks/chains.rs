@@ -144,7 +144,8 @@ unsafe fn advance<R: Rounds, V: Wide>(
     for block in 0..count {
         // Hidden, the offset serves all lanes. Otherwise each gets a pointer to count up in memory.
         let offset = std::hint::black_box(block * BLOCK_LEN);
-        let at = |index: usize, lane: usize| starts[index * V::LANES + lane].wrapping_byte_add(offset);
+        let at =
+            |index: usize, lane: usize| starts[index * V::LANES + lane].wrapping_byte_add(offset);
         for (index, state) in states.iter_mut().enumerate() {
             // SAFETY: `block` is below `count`.
             *state = *state ^ V::load(|lane| unsafe { *at(index, lane) });

@@ -3,6 +3,8 @@
 //! A job waits until enough of its class have come to fill the lanes, and they then run at once.
 //! Unlike sorting the burst first, this bookkeeping overlaps the AES rounds of the group before.
 
+use std::array;
+
 use arrayvec::ArrayVec;
 
 use super::{Job, chunks::body_len, group::Group};
@@ -13,26 +15,26 @@ const DIRECTIONS: usize = 2;
 /// After so many jobs, those that still wait run with what partners there are.
 const CAPACITY: usize = 128;
 
-/// The numbers of the jobs of one direction and length class that wait.
-#[derive(Clone, Copy)]
-struct Class {
-    len: u8,
-    jobs: [u8; MAX_LANES - 1],
-}
-
 pub struct Grouping<'a> {
     path: CpuPath,
     /// For each direction, a bit for each length class in which jobs wait.
     waiting: [u64; DIRECTIONS],
-    classes: [[Class; LENGTH_CLASSES]; DIRECTIONS],
-    jobs: ArrayVec<Job<'a>, CAPACITY>,
+    /// The number of the latest job of each such class.
+    latest: [[u8; LENGTH_CLASSES]; DIRECTIONS],
+    jobs: ArrayVec<Entry<'a>, CAPACITY>,
+}
+
+struct Entry<'a> {
+    job: Job<'a>,
+    /// The numbers of the `count` jobs of its class that wait, this one included, a byte each.
+    numbers: u32,
+    count: u32,
 }
 
 impl<'a> Grouping<'a> {
     #[inline(always)]
     pub fn new(path: CpuPath) -> Self {
-        let classes = [[Class { len: 0, jobs: [0; _] }; _]; _];
-        Self { path, waiting: [0; _], classes, jobs: ArrayVec::new() }
+        Self { path, waiting: [0; _], latest: [[0; _]; _], jobs: ArrayVec::new() }
     }
 
     /// Runs the job now, or by the end of [`finish`](Self::finish).
@@ -41,28 +43,30 @@ impl<'a> Grouping<'a> {
     /// from there to the others stalls until the group before has finished.
     #[inline(always)]
     pub fn push(&mut self, job: Job<'a>) {
-        let lanes = self.path.block_lanes();
+        let (path, lanes) = (self.path, self.path.block_lanes());
         if job.message.is_empty() || lanes == 1 {
-            return self.path.run(Group([&mut { job }]));
+            return path.run(Group([&mut { job }]));
         }
         let (direction, class) = (job.direction as usize, length_class(job.message.len()));
-        let Class { len, jobs: numbers } = &mut self.classes[direction][class];
-        if usize::from(*len) + 1 < lanes {
-            numbers[usize::from(*len)] = self.jobs.len() as u8;
-            *len += 1;
-            self.waiting[direction] |= 1 << class;
-            self.jobs.push(job);
-            if self.jobs.is_full() {
-                self.finish();
+        let (waiting, latest) = (&mut self.waiting[direction], &mut self.latest[direction][class]);
+        let (mut numbers, mut count) = (0, 1);
+        if *waiting >> class & 1 == 1 {
+            let partner = &mut self.jobs[usize::from(*latest)];
+            (numbers, count) = (partner.numbers, partner.count + 1);
+            if count as usize == lanes {
+                *waiting ^= 1 << class;
+                if lanes == 2 {
+                    return path.run(Group([&mut partner.job, &mut { job }]));
+                }
+                let [a, b, c] = self.pick(&numbers.to_le_bytes());
+                return path.run(Group([a, b, c, &mut { job }]));
             }
-            return;
         }
-        self.waiting[direction] ^= 1 << class;
-        if std::mem::take(len) == 1 {
-            self.path.run(Group([&mut self.jobs[usize::from(numbers[0])], &mut { job }]));
-        } else {
-            let [a, b, c] = pick(&mut self.jobs, numbers);
-            self.path.run(Group([a, b, c, &mut { job }]));
+        *waiting |= 1 << class;
+        *latest = self.jobs.len() as u8;
+        self.jobs.push(Entry { job, numbers: numbers << 8 | u32::from(*latest), count });
+        if self.jobs.is_full() {
+            self.finish();
         }
     }
 
@@ -81,10 +85,10 @@ impl<'a> Grouping<'a> {
         let (mut numbers, mut count) = ([0; CAPACITY + MAX_LANES], 0);
         while let Some(class) = self.waiting[direction].checked_ilog2() {
             self.waiting[direction] ^= 1 << class;
-            let Class { len, jobs } = &mut self.classes[direction][class as usize];
+            let latest = &self.jobs[usize::from(self.latest[direction][class as usize])];
             // A copy of fixed size has no branch to mispredict.
-            numbers[count..][..jobs.len()].copy_from_slice(jobs);
-            count += usize::from(std::mem::take(len));
+            numbers[count..][..MAX_LANES].copy_from_slice(&latest.numbers.to_le_bytes());
+            count += latest.count as usize;
         }
         let mut rest = &numbers[..count];
         if self.path.block_lanes() == 4 {
@@ -99,15 +103,18 @@ impl<'a> Grouping<'a> {
     fn run_groups<'b, const N: usize>(&mut self, numbers: &'b [u8]) -> &'b [u8] {
         let (groups, rest) = numbers.as_chunks::<N>();
         for group in groups {
-            self.path.run(Group(pick(&mut self.jobs, group)));
+            let path = self.path;
+            path.run(Group(self.pick::<N>(group)));
         }
         rest
     }
-}
 
-#[inline(always)]
-fn pick<'a, T, const N: usize>(jobs: &'a mut [T], numbers: &[u8; N]) -> [&'a mut T; N] {
-    jobs.get_disjoint_mut(std::array::from_fn(|index| usize::from(numbers[index]))).expect("a job waits once")
+    /// The jobs with the first `N` of these numbers.
+    #[inline(always)]
+    fn pick<const N: usize>(&mut self, numbers: &[u8]) -> [&mut Job<'a>; N] {
+        let entries = self.jobs.get_disjoint_mut(array::from_fn(|at| usize::from(numbers[at])));
+        entries.expect("a job waits once").map(|entry| &mut entry.job)
+    }
 }
 
 /// One class for each number of chunks up to 16, and then eight for each doubling, up to 32 KiB.
