@@ -31,15 +31,15 @@ impl<const N: usize> LaneKeys<N> {
         }
     }
 
-    /// Encrypts each state and adds what `addend` gives for its index. Lanes are numbered through
+    /// Adds to each state what `input` gives for its index, and encrypts it. Lanes are numbered through
     /// the first vector, then the second, and so on.
     #[inline(always)]
-    pub fn encrypt<V: Wide>(&self, states: &mut [V; IN_FLIGHT], addend: impl Fn(usize) -> V) {
+    pub fn encrypt<V: Wide>(&self, states: &mut [V; IN_FLIGHT], input: impl Fn(usize) -> V) {
         // Loads are the limit, and one key for all needs an eighth as many.
         if self.differ {
-            self.run_rounds::<V, true>(states, addend);
+            self.run_rounds::<V, true>(states, input);
         } else {
-            self.run_rounds::<V, false>(states, addend);
+            self.run_rounds::<V, false>(states, input);
         }
     }
 
@@ -47,12 +47,12 @@ impl<const N: usize> LaneKeys<N> {
     fn run_rounds<V: Wide, const DIFFER: bool>(
         &self,
         states: &mut [V; IN_FLIGHT],
-        addend: impl Fn(usize) -> V,
+        input: impl Fn(usize) -> V,
     ) {
         // Hoisting the keys out of the caller's loop would only copy them to the stack.
         let rounds = black_box(&self.rounds);
         for (index, state) in states.iter_mut().enumerate() {
-            *state = *state ^ key::<V, DIFFER>(&rounds[0], index);
+            *state = *state ^ (key::<V, DIFFER>(&rounds[0], index) ^ input(index));
         }
         for round in &rounds[1..N - 1] {
             for (index, state) in states.iter_mut().enumerate() {
@@ -60,7 +60,7 @@ impl<const N: usize> LaneKeys<N> {
             }
         }
         for (index, state) in states.iter_mut().enumerate() {
-            *state = state.aes_last_round(key::<V, DIFFER>(&rounds[N - 1], index) ^ addend(index));
+            *state = state.aes_last_round(key::<V, DIFFER>(&rounds[N - 1], index));
         }
     }
 }

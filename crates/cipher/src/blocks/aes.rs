@@ -61,11 +61,11 @@ impl<const N: usize> Rounds for Aes<N, true> {
     }
 
     #[inline(always)]
-    fn encrypt<V: Wide>(keys: &LaneKeys<N>, states: &mut [V; IN_FLIGHT]) {
-        keys.encrypt(
-            states,
-            #[inline(always)]
-            |_| V::zero(),
-        );
+    fn encrypt<V: Wide>(
+        keys: &LaneKeys<N>,
+        states: &mut [V; IN_FLIGHT],
+        input: impl Fn(usize) -> V,
+    ) {
+        keys.encrypt(states, input);
     }
 }

@@ -30,7 +30,8 @@ pub trait Rounds: Engine {
 
     fn copy_to_lane<V: Wide>(&self, keys: &mut Self::Keys, lane: usize);
 
-    fn encrypt<V: Wide>(keys: &Self::Keys, states: &mut [V; IN_FLIGHT]);
+    /// Adds to each state what `input` gives for its index, and encrypts it.
+    fn encrypt<V: Wide>(keys: &Self::Keys, states: &mut [V; IN_FLIGHT], input: impl Fn(usize) -> V);
 }
 
 /// What is left to encrypt of a message.
@@ -146,11 +147,13 @@ unsafe fn advance<R: Rounds, V: Wide>(
         let offset = std::hint::black_box(block * BLOCK_LEN);
         let at =
             |index: usize, lane: usize| starts[index * V::LANES + lane].wrapping_byte_add(offset);
-        for (index, state) in states.iter_mut().enumerate() {
+        R::encrypt(
+            keys,
+            &mut states,
+            #[inline(always)]
             // SAFETY: `block` is below `count`.
-            *state = *state ^ V::load(|lane| unsafe { *at(index, lane) });
-        }
-        R::encrypt(keys, &mut states);
+            |index| V::load(|lane| unsafe { *at(index, lane) }),
+        );
         for (index, state) in states.into_iter().enumerate() {
             for lane in 0..V::LANES {
                 // SAFETY: `block` is below `count`.

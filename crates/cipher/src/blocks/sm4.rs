@@ -131,7 +131,10 @@ impl Rounds for Sm4<true> {
     }
 
     #[inline(always)]
-    fn encrypt<V: Wide>(keys: &LaneKeys, states: &mut [V; IN_FLIGHT]) {
+    fn encrypt<V: Wide>(keys: &LaneKeys, states: &mut [V; IN_FLIGHT], input: impl Fn(usize) -> V) {
+        for (index, state) in states.iter_mut().enumerate() {
+            *state = *state ^ input(index);
+        }
         rounds(
             states,
             #[inline(always)]

@@ -62,8 +62,7 @@ fn authenticate<V: Wide>(
     keys: &mut LaneKeys,
     loaded: &mut EachLane<*const Nia2>,
 ) -> EachLane<Block> {
-    // Each state is the next input of its lane's cipher.
-    let (mut states, mut lasts): (EachLane<Block>, EachLane<Block>) = Default::default();
+    let (mut firsts, mut lasts): (EachLane<Block>, EachLane<Block>) = Default::default();
     let (mut middles, mut chained) = (EachLane::<&[Block]>::default(), 0);
     for (lane, job) in (0..MAX_BLOCKS_IN_FLIGHT).zip(jobs) {
         let key = Nia2::of(job);
@@ -71,11 +70,13 @@ fn authenticate<V: Wide>(
             keys.set(lane, key.round_keys());
         }
         let Blocks { first, middle, last } = key.blocks(job.nonce, job.message);
-        (states[lane], middles[lane]) = (first.unwrap_or_default(), middle);
+        (firsts[lane], middles[lane]) = (first.unwrap_or_default(), middle);
         lasts[lane] = last.to_be_bytes();
         chained += usize::from(first.is_some());
     }
 
+    let mut states = EachLane::default();
+    absorb::<V>(keys, &mut states, |lane| slice::from_ref(&firsts[lane]), 1);
     // The shortest drops out first. Its state is put aside, and its lane idles on lane 0's data.
     let (mut parked, mut done) = (EachLane::<Block>::default(), 0);
     for lane in (0..chained).rev() {
@@ -88,12 +89,10 @@ fn authenticate<V: Wide>(
         parked[lane] = states[lane];
     }
     absorb::<V>(keys, &mut parked, |lane| slice::from_ref(&lasts[lane]), 1);
-    parked[chained..].copy_from_slice(&lasts[chained..]);
-    absorb::<V>(keys, &mut parked, |_| &[[0; _]], 1);
     parked
 }
 
-/// For each of its first `count` blocks, encrypts a lane's state and adds the block.
+/// For each of its first `count` blocks, adds the block to a lane's state and encrypts it.
 #[inline(always)]
 fn absorb<'a, V: Wide>(
     keys: &LaneKeys,

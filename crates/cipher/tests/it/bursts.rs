@@ -1,11 +1,13 @@
 //! Bursts that mix everything.
 
-use flexmesh_cipher::{Cipher, run_all};
+use std::sync::Arc;
+
+use flexmesh_cipher::{Cipher, CpuPath, run_all};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use strum::VariantArray;
 
-use crate::support::{Packet, Way, random_packet, sealed};
+use crate::support::{Packet, assert_agree, random_packet, sealed};
 
 /// Seals, opens, forgeries and bad nonces, mostly of Rocca-S.
 fn mixed_burst(random: &mut impl Rng, count: usize) -> Vec<Packet> {
@@ -34,14 +36,35 @@ fn mixed_burst(random: &mut impl Rng, count: usize) -> Vec<Packet> {
 fn mixed_burst_gives_what_each_message_gives_alone() {
     let random = &mut ChaCha8Rng::seed_from_u64(1);
     for count in [0, 1, 2, 3, 16, 64, 257, 1000] {
-        let packets = mixed_burst(random, count);
-        let expected = Way::Reference.run(&packets);
-        for way in Way::all() {
-            for (packet, expected) in way.run(&packets).iter().zip(&expected) {
-                assert_eq!(packet.result(), expected.result(), "{way:?} {packet:?}");
-            }
+        assert_agree(&mixed_burst(random, count));
+    }
+}
+
+/// The counts fill the lanes of each width, and overflow them by one.
+#[test]
+fn burst_of_one_cipher_agrees_whether_or_not_it_shares_a_key() {
+    let random = &mut ChaCha8Rng::seed_from_u64(3);
+    for &cipher in Cipher::VARIANTS {
+        for count in [2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 65, 200] {
+            let longest = *[20, 300, 1100].choose(random).unwrap();
+            let mut packets = Vec::from_iter((0..count).map(|_| {
+                let (associated_len, len) =
+                    (random.random_range(0..300), random.random_range(0..longest));
+                random_packet(random, cipher, associated_len, len)
+            }));
+            let (key, other) = (Arc::clone(&packets[0].key), Arc::clone(&packets[1].key));
+            packets.iter_mut().for_each(|packet| packet.key = Arc::clone(&key));
+            assert!(assert_agree(&packets).iter().all(|packet| packet.authentic));
+            packets[random.random_range(0..count)].key = other;
+            assert_agree(&packets);
         }
     }
+}
+
+#[test]
+fn paths_run_from_the_fastest_to_the_portable() {
+    assert_eq!(CpuPath::available().next(), Some(CpuPath::fastest()));
+    assert_eq!(CpuPath::available().last(), Some(CpuPath::PORTABLE));
 }
 
 #[test]

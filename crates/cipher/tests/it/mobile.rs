@@ -4,7 +4,7 @@ use flexmesh_cipher::{Cipher, KnownAnswers, Purpose};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::support::{Packet, Way, assert_refused, ciphers, random_packet, sealed};
+use crate::support::{Packet, Way, assert_agree, assert_refused, ciphers, random_packet, sealed};
 
 fn mobile() -> impl Iterator<Item = Cipher> {
     ciphers(Purpose::Ciphering).chain(ciphers(Purpose::Integrity))
@@ -19,13 +19,7 @@ fn every_short_length_and_some_long_ones_agree_on_all_paths() {
             lens.map(|len| random_packet(random, cipher, len % 40 * 7, len)).collect();
         packets.extend(packets.clone().into_iter().map(sealed));
         rand::seq::SliceRandom::shuffle(&mut packets[..], random);
-        let expected = Way::Reference.run(&packets);
-        assert!(expected.iter().all(|packet| packet.authentic));
-        for way in Way::all() {
-            for (packet, expected) in way.run(&packets).iter().zip(&expected) {
-                assert_eq!(packet.result(), expected.result(), "{way:?} {packet:?}");
-            }
-        }
+        assert!(assert_agree(&packets).iter().all(|packet| packet.authentic));
     }
 }
 

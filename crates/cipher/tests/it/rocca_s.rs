@@ -1,7 +1,7 @@
 //! Every Rocca-S path against the `rocca` crate.
 
 use flexmesh_cipher::{
-    Cipher, CpuPath, KnownAnswer, RoccaS,
+    Cipher, KnownAnswer, RoccaS,
     aead::{Aead, AeadInOut, KeyInit, Payload, inout::InOutBuf},
 };
 use rand::{Rng, SeedableRng, seq::SliceRandom};
@@ -66,11 +66,4 @@ fn aead_traits_leave_no_plaintext_in_a_separate_output_for_a_wrong_tag() {
     let buffer = InOutBuf::new(&answer.ciphertext, &mut output).unwrap();
     assert!(cipher.decrypt_inout_detached(nonce, &[], buffer, &[0; 32].into()).is_err());
     assert_eq!(output, [0; 100]);
-}
-
-#[test]
-fn paths_run_from_the_fastest_to_the_portable() {
-    let names: Vec<_> = CpuPath::available().map(|path| path.to_string()).collect();
-    assert_eq!(names[0], CpuPath::fastest().to_string());
-    assert_eq!(names.last().unwrap(), "portable");
 }

@@ -78,6 +78,17 @@ impl Way {
     }
 }
 
+/// Checks that the burst gives the reference's results in every way, and returns them.
+pub fn assert_agree(packets: &[Packet]) -> Vec<Packet> {
+    let expected = Way::Reference.run(packets);
+    for way in Way::all() {
+        for (packet, expected) in way.run(packets).iter().zip(&expected) {
+            assert_eq!(packet.result(), expected.result(), "{way:?} {packet:?}");
+        }
+    }
+    expected
+}
+
 /// Seals and opens all of `answers` as one burst, in every way.
 pub fn assert_answers(cipher: Cipher, answers: &[KnownAnswer]) {
     assert!(!answers.is_empty(), "no vectors for {cipher}");

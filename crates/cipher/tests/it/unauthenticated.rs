@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use flexmesh_cipher::{Cipher, Direction, Key, KnownAnswer, Purpose};
+use flexmesh_cipher::{Cipher, CpuPath, Direction, Key, KnownAnswer, Purpose};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
-use crate::support::{Packet, Way, assert_answers, assert_refused, ciphers, random_packet};
+use crate::support::{
+    Packet, Way, assert_agree, assert_answers, assert_refused, ciphers, random_packet,
+};
 
 #[test]
 fn bursts_of_any_keys_and_lengths_agree_with_the_crates() {
@@ -26,13 +28,7 @@ fn bursts_of_any_keys_and_lengths_agree_with_the_crates() {
                 }
                 packets.push(packet);
             }
-            let expected = Way::Reference.run(&packets);
-            assert!(expected.iter().all(|packet| packet.authentic));
-            for way in Way::all() {
-                for (packet, expected) in way.run(&packets).iter().zip(&expected) {
-                    assert_eq!(packet.result(), expected.result(), "{cipher} {way:?}");
-                }
-            }
+            assert!(assert_agree(&packets).iter().all(|packet| packet.authentic));
         }
     }
 }
@@ -44,7 +40,7 @@ fn sm4_gives_the_standards_millionth_block() {
     let answer =
         KnownAnswer { nonce: example.plaintext.clone(), plaintext: vec![0; 16_000_000], ..example };
     let burst = vec![Packet::of(Cipher::Sm4Cbc, &answer, Direction::Seal); 4];
-    for packet in Way::all().nth(2).unwrap().run(&burst) {
+    for packet in Way::Burst(CpuPath::fastest()).run(&burst) {
         let last = u128::from_be_bytes(*packet.message.last_chunk().unwrap());
         assert_eq!(last, 0x5952_98c7_c6fd_271f_0402_f804_c33d_3f66);
     }
