@@ -2,13 +2,15 @@
 //!
 //! That crate uses AES instructions only if they are enabled when it is compiled, so a fair race
 //! needs `RUSTFLAGS="-C target-feature=+aes"`.
+//!
+//! The argument `best` prints tables of best bursts in place of Criterion's statistics.
 
 #![allow(missing_docs, reason = "criterion's macros make public items")]
 
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use flexmesh_benches::{ROCCA_CRATE, race};
+use flexmesh_benches::{ROCCA_CRATE, best_of_turns, race};
 use flexmesh_cipher::{
     Cipher, CpuPath, Direction, Key, MAX_KEY_LEN, MAX_NONCE_LEN, MAX_TAG_LEN, Operation,
 };
@@ -21,6 +23,7 @@ const SIZES: [usize; 4] = [64, 256, 1500, 8000];
 const SEAL: &[Direction] = &[Direction::Seal];
 /// Opening in place uses up its input, so it is timed with the sealing that restores it.
 const ROUND_TRIP: &[Direction] = &[Direction::Seal, Direction::Open];
+const JOBS: [(&str, &[Direction]); 2] = [("seal", SEAL), ("round-trip", ROUND_TRIP)];
 
 struct Buffer {
     bytes: Vec<u8>,
@@ -101,13 +104,17 @@ impl Runner for Peer {
     }
 }
 
-fn rocca_s(criterion: &mut Criterion) {
-    // Too many sizes for the branch predictor to learn.
+/// The fixed sizes, and then too many for the branch predictor to learn.
+fn workloads() -> impl Iterator<Item = (String, Vec<usize>)> {
     let mmtc = flexmesh_benches::mmtc(4, BitRate(12.07e9));
     let mmtc = mmtc.iter().map(|request| request.size.0 as usize).collect();
     let fixed = SIZES.map(|size| (size.to_string(), vec![size; BURST]));
-    for (name, sizes) in fixed.into_iter().chain([("mmtc".to_owned(), mmtc)]) {
-        for (job, directions) in [("seal", SEAL), ("round-trip", ROUND_TRIP)] {
+    fixed.into_iter().chain([("mmtc".to_owned(), mmtc)])
+}
+
+fn rocca_s(criterion: &mut Criterion) {
+    for (name, sizes) in workloads() {
+        for (job, directions) in JOBS {
             let traffic = || Traffic::new(Cipher::RoccaS, &sizes, directions);
             let (mut ours, mut theirs, messages) = (traffic(), traffic(), sizes.len() as u64);
             race(
@@ -150,5 +157,41 @@ fn ciphers_and_paths(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, rocca_s, ciphers_and_paths);
+fn best_bursts(_: &mut Criterion) {
+    if !std::env::args().any(|word| word == "best") {
+        return;
+    }
+    println!("Times as fast as {ROCCA_CRATE}, on {}: in bursts, and alone", CpuPath::fastest());
+    for (job, directions) in JOBS {
+        for (name, sizes) in workloads() {
+            let mut traffic = Traffic::new(Cipher::RoccaS, &sizes, directions);
+            let [peer, ours @ ..] = best_of_turns::<3>(|turn| match turn {
+                0 => traffic.run(Peer),
+                1 => traffic.run(CpuPath::fastest()),
+                _ => traffic.run(OneByOne),
+            });
+            let [burst, alone] = ours.map(|best| peer.div_duration_f64(best));
+            println!("{job:<10} {name:>5} {burst:>6.2} {alone:>6.2}");
+        }
+    }
+    println!("Nanoseconds to seal {SIZES:?} bytes");
+    for path in CpuPath::available() {
+        print_best(&format!("rocca-s, bursts on {path}"), Cipher::RoccaS, path);
+    }
+    for &cipher in Cipher::VARIANTS {
+        print_best(&cipher.to_string(), cipher, OneByOne);
+    }
+}
+
+fn print_best(name: &str, cipher: Cipher, runner: impl Runner + Copy) {
+    let sizes = SIZES.map(|size| [size.next_multiple_of(cipher.block_len()); BURST]);
+    let nanos = sizes.map(|sizes| {
+        let mut traffic = Traffic::new(cipher, &sizes, SEAL);
+        let [best] = best_of_turns(|_| traffic.run(runner));
+        best.as_nanos() as f64 / BURST as f64
+    });
+    println!("{name:<28} {nanos:8.0?}");
+}
+
+criterion_group!(benches, best_bursts, rocca_s, ciphers_and_paths);
 criterion_main!(benches);

@@ -12,7 +12,7 @@ use std::{
 
 use flexmesh_trace::{Progress, ReadOptions, Shaping, Source, Workload};
 use flexmesh_types::{BitRate, Request};
-pub use race::{Entrant, race};
+pub use race::{Entrant, best_of_turns, race};
 
 /// The synthetic mMTC sample, overlaid `users` times and scaled to `rate`.
 pub fn mmtc(users: u32, rate: BitRate) -> Vec<Request> {

@@ -1,4 +1,4 @@
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
 
@@ -39,4 +39,18 @@ pub fn race(criterion: &mut Criterion, job: &str, elements: u64, entrants: &mut 
             b / a
         );
     }
+}
+
+/// The shortest time of `run` for each number below `N`, as they take turns
+/// for a quarter of a second. Other load on the machine so mostly cancels out.
+pub fn best_of_turns<const N: usize>(mut run: impl FnMut(usize)) -> [Duration; N] {
+    let (mut bests, first_start) = ([Duration::MAX; N], Instant::now());
+    while first_start.elapsed() < Duration::from_millis(250) {
+        for (turn, best) in bests.iter_mut().enumerate() {
+            let start = Instant::now();
+            run(turn);
+            *best = start.elapsed().min(*best);
+        }
+    }
+    bests
 }

@@ -45,5 +45,5 @@ fn is_whole_blocks(associated: &[u8], message: &[u8]) -> bool {
 
 #[inline]
 fn whole_blocks<'a>(associated: &[u8], message: &'a mut [u8]) -> Result<&'a mut [Block], Refused> {
-    is_whole_blocks(associated, message).then(|| message.as_chunks_mut().0).ok_or(Refused)
+    is_whole_blocks(associated, message).then_some(message.as_chunks_mut().0).ok_or(Refused)
 }

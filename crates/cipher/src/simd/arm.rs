@@ -72,10 +72,16 @@ impl Vector for Neon {
         unsafe { transmute::<uint8x16_t, Block>(self.0) }
     }
 
-    /// AESE adds its key before the round and not after, so it gets zeros.
     #[inline(always)]
     fn aes_round(self, key: Self) -> Self {
         // SAFETY: the entry point has NEON and the AES instructions.
-        Self(unsafe { vaesmcq_u8(vaeseq_u8(self.0, vdupq_n_u8(0))) }) ^ key
+        Self(unsafe { keyless_round(self.0) }) ^ key
     }
+}
+
+/// AESE adds its key before the round and not after, so it gets zeros.
+#[inline]
+#[target_feature(enable = "neon,aes")]
+fn keyless_round(input: uint8x16_t) -> uint8x16_t {
+    vaesmcq_u8(vaeseq_u8(input, vdupq_n_u8(0)))
 }
