@@ -21,11 +21,11 @@ fn substitution_table() -> u8[256] {
     }(u8[256]:[affine(u8:0), ...])
 }
 
-const SBOX = substitution_table();
+pub const SBOX = substitution_table();
 
 fn substitute(block: Block, index: u32) -> u8 { SBOX[block[u32:8 * (index % u32:16)+:u8]] }
 
-fn mix_column(p: u8, q: u8, r: u8, s: u8) -> u32 {
+pub fn mix_column(p: u8, q: u8, r: u8, s: u8) -> u32 {
     (double(s ^ p) ^ p ^ q ^ r) ++ (double(r ^ s) ^ s ^ p ^ q) ++ (double(q ^ r) ^ r ^ s ^ p) ++
     (double(p ^ q) ^ q ^ r ^ s)
 }

@@ -47,8 +47,8 @@ mod rtl {
 
     fn build_shells() -> Result<()> {
         let arguments = |top| {
-            let files =
-                ["interface", "types", top].map(|name| format!("{SHELL}/flexmesh_{name}.sv"));
+            let files = ["interface", "types", "steps", top]
+                .map(|name| format!("{SHELL}/flexmesh_{name}.sv"));
             [&[format!("-I{SHELL}")], &files[..], &[format!("{CORES}/{POLICIES}")]].concat()
         };
         let shell = |slots| {

@@ -1,4 +1,4 @@
-// Chooses among the slots in turn.
+// Chooses in turn among the slots, or among a core's contexts.
 module flexmesh_arbiter #(
     parameter int SLOTS = 2
 ) (
@@ -14,7 +14,9 @@ module flexmesh_arbiter #(
   always_comb begin
     rivals = (wants & after_last) != '0 ? wants & after_last : wants;
     chosen = '0;
-    for (int slot = SLOTS - 1; slot >= 0; slot--) if (rivals[slot]) chosen = 4'(slot);
+    // The test only spares the simulation the loop.
+    if (wants != '0)
+      for (int slot = SLOTS - 1; slot >= 0; slot--) if (rivals[slot]) chosen = 4'(slot);
   end
   assign grants = has_room && wants != '0;
 

@@ -30,6 +30,7 @@ package flexmesh_interface;
   localparam logic [31:0] REGISTER_INTERRUPT_DELAY = 32'h4c;
   localparam logic [31:0] REGISTER_KEY_DATA = 32'h50;
   localparam logic [31:0] REGISTER_KEY_COMMIT = 32'h54;
+  localparam logic [31:0] REGISTER_ONE_TASK = 32'h60;
   localparam logic [31:0] REGISTER_SCHEDULE_POLICY = 32'h80;
   localparam logic [31:0] REGISTER_SCHEDULE_WINDOW = 32'h84;
   localparam logic [31:0] REGISTER_SCHEDULE_AGE = 32'h88;
@@ -44,6 +45,7 @@ package flexmesh_interface;
   localparam logic [31:0] REGISTER_SLOT_REQUESTS = 32'h404;
   localparam logic [31:0] REGISTER_SLOT_BUSY_LOW = 32'h408;
   localparam logic [31:0] REGISTER_SLOT_BUSY_HIGH = 32'h40c;
+  localparam logic [31:0] REGISTER_SLOT_KEY_SWITCHES = 32'h410;
   localparam logic [31:0] STATUS_DONE = 32'h1;
   localparam logic [31:0] STATUS_REFUSED = 32'h2;
   localparam logic [31:0] STATUS_BAD_LENGTH = 32'h3;
@@ -51,6 +53,13 @@ package flexmesh_interface;
   localparam logic [31:0] STATUS_BAD_KEY = 32'h5;
   localparam logic [31:0] STATUS_BAD_ADDRESS = 32'h6;
   localparam logic [31:0] STATUS_DMA_ERROR = 32'h7;
+  localparam logic [31:0] CIPHER_ROCCA_S = 32'h1;
+  localparam logic [31:0] CIPHER_AES_GCM = 32'h2;
+  localparam logic [31:0] CIPHER_SNOW3G = 32'h3;
+  localparam logic [31:0] CIPHER_AES3GPP = 32'h4;
+  localparam logic [31:0] CIPHER_ZUC = 32'h5;
+  localparam logic [31:0] CIPHER_AES_BLOCK = 32'h6;
+  localparam logic [31:0] CIPHER_SM4 = 32'h7;
   /* verilator lint_on UNUSEDPARAM */
 
   typedef struct packed {

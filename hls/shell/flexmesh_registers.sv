@@ -33,6 +33,7 @@ module flexmesh_registers
     output offset_t window_beats,
     output rings_t rings,
     output logic [15:0] doorbell,
+    output logic one_task,
 
     input logic is_ready,
     input logic [63:0] cycles,
@@ -42,6 +43,7 @@ module flexmesh_registers
     input logic [63:0] scheduled_bytes,
     input logic [SLOTS*16-1:0] slot_identity,
     input logic [SLOTS*32-1:0] slot_requests,
+    input logic [SLOTS*32-1:0] slot_key_switches,
     input logic [SLOTS*64-1:0] slot_busy,
     output logic registers_active
 );
@@ -67,12 +69,13 @@ module flexmesh_registers
         REGISTER_COMPLETION_RING: rings.completions <= {written_value[31:12], 7'b0};
         REGISTER_RING_ENTRIES: rings.mask <= written_value[15:0] - 1'b1;
         REGISTER_DOORBELL: doorbell <= written_value[15:0];
+        REGISTER_ONE_TASK: one_task <= written_value[0];
         default: ;
       endcase
     end
     if (rst) begin
       {s_axil_awready, s_axil_bvalid, written, written_value} <= '0;
-      {window_page, window_beats, rings, doorbell} <= '0;
+      {window_page, window_beats, rings, doorbell, one_task} <= '0;
     end
   end
 
@@ -99,6 +102,7 @@ module flexmesh_registers
           REGISTER_SLOT_REQUESTS: s_axil_rdata <= slot_requests[slot*32+:32];
           REGISTER_SLOT_BUSY_LOW: s_axil_rdata <= slot_busy[slot*64+:32];
           REGISTER_SLOT_BUSY_HIGH: s_axil_rdata <= slot_busy[slot*64+32+:32];
+          REGISTER_SLOT_KEY_SWITCHES: s_axil_rdata <= slot_key_switches[slot*32+:32];
           default: ;
         endcase
       end

@@ -3,7 +3,9 @@ module flexmesh_shell
   import flexmesh_types::*;
 #(
     parameter int SLOTS = 2,
-    parameter bit HAS_SCHEDULER = 1
+    parameter bit HAS_SCHEDULER = 1,
+    // Whether the slots can take block cores.
+    parameter bit HAS_TASKS = 1
 ) (
     input logic clk,
     input logic rst,
@@ -67,8 +69,9 @@ module flexmesh_shell
   logic [51:0] window_page;
   offset_t window_beats;
   rings_t rings;
+  logic one_task;
   logic [15:0] doorbell, completions_written;
-  logic [SLOTS*32-1:0] slot_requests;
+  logic [SLOTS*32-1:0] slot_requests, slot_key_switches;
   logic [SLOTS*64-1:0] slot_busy;
 
   key_change_t key_change;
@@ -128,7 +131,7 @@ module flexmesh_shell
   flexmesh_reader reader (.*);
   flexmesh_intake intake (.*);
   flexmesh_feeder #(SLOTS) feeder (.*);
-  flexmesh_writer #(SLOTS) writer (
+  flexmesh_writer #(SLOTS, HAS_TASKS) writer (
       .completion_ring(rings.completions), .ring_mask(rings.mask), .*
   );
   flexmesh_interrupts interrupts (.written_count(written_value[15:0]), .*);
@@ -155,9 +158,9 @@ module flexmesh_shell
     assign next_fetch[i*64+:64] = 64'(fetch);
     assign next_burst[i*96+:96] = 96'(burst);
 
-    flexmesh_slot slot (
-        .clk, .rst, .key_change, .request, .command_header, .command_data,
-        .has_core(slot_identity[i*16+:16] != '0),
+    flexmesh_slot #(HAS_TASKS) slot (
+        .clk, .rst, .one_task, .key_change, .request, .command_header, .command_data,
+        .identity(slot_identity[i*16+:16]),
         .gets_ticket(lands && landed_slot == 4'(i)),
         .new_ticket(landed_ticket),
         .wants_decision(wants_decision[i]),
@@ -174,6 +177,7 @@ module flexmesh_shell
         .commands_valid(commands_valid[i]),
         .commands_ready(commands_ready[i]),
         .response_kind(responses_data[i*288+269+:4]),
+        .response_context(responses_data[i*288+265+:4]),
         .response_data(responses_data[i*288+:256]),
         .responses_valid(responses_valid[i]),
         .responses_ready(responses_ready[i]),
@@ -184,6 +188,7 @@ module flexmesh_shell
         .result_data(result_data[i*256+:256]),
         .takes_result(takes_result[i]),
         .requests(slot_requests[i*32+:32]),
+        .key_switches(slot_key_switches[i*32+:32]),
         .busy(slot_busy[i*64+:64]),
         .active(slot_active[i])
     );

@@ -7,11 +7,15 @@ package flexmesh_types;
   // The depth of each slot's two FIFOs. It covers the fixed cycles of a request in a fast core.
   localparam int SLOT_BEATS = 64;
 
+  // The most requests that a core runs at once.
+  localparam int CONTEXTS = 16;
+
   typedef logic [255:0] data_t;
   // The low bits of a request's number.
   typedef logic [7:0] ticket_t;
   typedef logic [7:0] key_t;
   typedef logic [3:0] slot_t;
+  typedef logic [3:0] context_t;
   typedef logic [2:0] status_t;
   // The length of a message, in bytes.
   typedef logic [18:0] size_t;
@@ -28,6 +32,8 @@ package flexmesh_types;
   localparam logic [3:0] OP_ASSOCIATED = 4;
   localparam logic [3:0] OP_MESSAGE = 5;
   localparam logic [3:0] OP_FINISH = 6;
+  // It only overwrites an entry of a slot's FIFO, and never reaches a core.
+  localparam logic [3:0] OP_FILLER = 15;
   localparam logic [3:0] KIND_MESSAGE = 0;
   localparam logic [3:0] KIND_FAIL = 3;
   localparam logic [3:0] KIND_KEY_DESTROYED = 4;
@@ -36,7 +42,7 @@ package flexmesh_types;
   typedef struct packed {
     logic [3:0] variant;
     logic [3:0] op;
-    logic [3:0] core_context;
+    context_t core_context;
     logic [8:0] bit_count;
   } header_t;
 
@@ -107,6 +113,7 @@ package flexmesh_types;
   // A write that a slot has the data for.
   typedef struct packed {
     logic [31:0] number;
+    context_t core_context;
     logic ends_request;
     offset_t offset;
     logic [4:0] beats;

@@ -5,7 +5,8 @@ module flexmesh_writer
   import flexmesh_interface::*;
   import flexmesh_types::*;
 #(
-    parameter int SLOTS = 2
+    parameter int SLOTS = 2,
+    parameter bit HAS_TASKS = 1
 ) (
     input logic clk,
     input logic rst,
@@ -47,6 +48,7 @@ module flexmesh_writer
   typedef struct packed {
     logic is_completion;
     logic ends_request;
+    context_t core_context;
     outcome_t outcome;
   } write_t;
 
@@ -78,11 +80,13 @@ module flexmesh_writer
     if (has_completion) begin
       offset = completion_ring + offset_t'({completions_addressed & ring_mask});
       new_length = '0;
-      new_write = {2'b10, has_outcome ? outcome : failure};
+      new_write = {2'b10, 4'b0, has_outcome ? outcome : failure};
     end else begin
       offset = burst.offset;
       new_length = 4'(burst.beats - 1'b1);
-      new_write = {1'b0, burst.ends_request, burst.number, 3'(STATUS_DONE), claiming};
+      new_write = {
+        1'b0, burst.ends_request, burst.core_context, burst.number, 3'(STATUS_DONE), claiming
+      };
     end
   end
 
@@ -153,7 +157,13 @@ module flexmesh_writer
   write_t answered;
   outcome_t new_outcome;
   logic is_answered, answer_is_error;
-  logic [15:0] is_spoilt;
+  // For each context of each slot, since their bursts mingle.
+  localparam int SLOT_BITS = SLOTS > 1 ? $clog2(SLOTS) : 1;
+  localparam int SOURCE_BITS = SLOT_BITS + (HAS_TASKS ? $bits(context_t) : 0);
+  logic [2**SOURCE_BITS-1:0] is_spoilt;
+  logic [SOURCE_BITS-1:0] answered_source;
+  assign answered_source =
+      SOURCE_BITS'({answered.core_context, answered.outcome.slot[SLOT_BITS-1:0]});
 
   flexmesh_fifo #($bits(write_t), UNANSWERED) unanswered (
       .clk, .rst, .push(ends_write), .tail(sent_write), .pop(is_answered), .head(answered),
@@ -166,8 +176,7 @@ module flexmesh_writer
 
   always_comb begin
     new_outcome = answered.outcome;
-    if (answer_is_error || is_spoilt[answered.outcome.slot])
-      new_outcome.status = 3'(STATUS_DMA_ERROR);
+    if (answer_is_error || is_spoilt[answered_source]) new_outcome.status = 3'(STATUS_DMA_ERROR);
   end
 
   always_ff @(posedge clk) begin
@@ -175,8 +184,8 @@ module flexmesh_writer
     answer_is_error <= m_axi_bresp != '0;
     if (is_answered) begin
       if (answered.is_completion) completions_written <= completions_written + 1'b1;
-      else if (answered.ends_request) is_spoilt[answered.outcome.slot] <= 1'b0;
-      else if (answer_is_error) is_spoilt[answered.outcome.slot] <= 1'b1;
+      else if (answered.ends_request) is_spoilt[answered_source] <= 1'b0;
+      else if (answer_is_error) is_spoilt[answered_source] <= 1'b1;
     end
     if (rst) {is_answered, completions_written, is_spoilt} <= '0;
   end

@@ -42,7 +42,9 @@ impl CoreCipher {
     /// The sizes that its cores come in, smallest first.
     pub fn sizes(self) -> &'static [CoreSize] {
         match self {
-            Self::RoccaS | Self::AesGcm => &[CoreSize::S, CoreSize::M, CoreSize::L],
+            Self::RoccaS | Self::AesGcm | Self::AesBlock | Self::Sm4 => {
+                &[CoreSize::S, CoreSize::M, CoreSize::L]
+            }
             Self::Snow3g | Self::Aes3gpp | Self::Zuc => &[CoreSize::S, CoreSize::L],
         }
     }
@@ -58,6 +60,14 @@ impl CoreIdentity {
     pub fn from_register(value: u32) -> Option<Self> {
         let [size, cipher, 0, 0] = value.to_le_bytes() else { return None };
         Some(Self { cipher: CoreCipher::from_repr(cipher)?, size: CoreSize::from_repr(size)? })
+    }
+
+    /// How many requests it runs at once: four in each unit of a block core, and otherwise one.
+    pub fn tasks(self) -> usize {
+        match self.cipher {
+            CoreCipher::AesBlock | CoreCipher::Sm4 => 4 << self.size as usize,
+            _ => 1,
+        }
     }
 
     /// The name of its Verilog module, such as `rocca_s_large`.

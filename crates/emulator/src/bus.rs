@@ -8,7 +8,7 @@ use std::{
     task::{Wake, Waker},
 };
 
-use flexmesh_device::{Bus, BusError, CoreIdentity, Memory};
+use flexmesh_device::{Bus, BusError, CoreIdentity, Memory, interface::CoreCipher};
 use flexmesh_types::Nanos;
 
 use crate::{Card, Event};
@@ -19,8 +19,6 @@ const FIRST_ADDRESS: u64 = 5 << 32;
 const SLICE: u64 = 512;
 
 const BUFFER_BYTES: u64 = 512 << 10;
-/// The cycles that AES-GCM S takes over that.
-const SLOWEST_CORE: u64 = BUFFER_BYTES / 16 * 14;
 /// Enough to fetch the descriptors and frames of a full buffer.
 const ROUND_TRIPS: u64 = 32;
 
@@ -49,6 +47,16 @@ impl CardBus {
 
     fn run(&mut self, cycles: u64) {
         self.has_interrupt |= self.card.run(cycles) == Event::Interrupt;
+    }
+}
+
+/// The most cycles that a core of this cipher takes for 16 bytes. A block core is slowest with one
+/// task in CBC, and none of the others is slower than AES-GCM S.
+fn slowest_block(cipher: CoreCipher) -> u64 {
+    match cipher {
+        CoreCipher::Sm4 => 4 * 32,
+        CoreCipher::AesBlock => 4 * 14,
+        _ => 14,
     }
 }
 
@@ -99,7 +107,8 @@ impl Bus for CardBus {
         let link = self.card.link();
         let transfers = 2 * 8 * BUFFER_BYTES / u64::from(link.bits_per_cycle);
         let delays = ROUND_TRIPS * link.cycles_in(link.read_delay + link.write_delay);
-        link.time_of(2 * (SLOWEST_CORE + transfers + delays))
+        let block = self.card.cores().map(|core| slowest_block(core.cipher)).max().unwrap_or(0);
+        link.time_of(2 * (BUFFER_BYTES / 16 * block + transfers + delays))
     }
 
     fn can_load_cores(&self) -> bool {

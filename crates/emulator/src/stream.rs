@@ -20,6 +20,11 @@ pub(crate) fn code_of(wires: &Wires) -> u32 {
     (wires[DATA_WORDS] % (1 << VARIANT_SHIFT)) >> CODE_SHIFT
 }
 
+/// The context of a command or a response.
+pub(crate) fn context_of(wires: &Wires) -> u8 {
+    ((wires[DATA_WORDS] % (1 << CODE_SHIFT)) >> CONTEXT_SHIFT) as u8
+}
+
 /// What a [`Command`] asks of a core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -117,7 +122,7 @@ impl Response {
         let header = wires[DATA_WORDS];
         Self {
             kind: Kind::from_repr(code_of(&wires)).expect("a core gives only known kinds"),
-            context: (header % (1 << CODE_SHIFT) / (1 << CONTEXT_SHIFT)) as u8,
+            context: context_of(&wires),
             bit_count: (header % (1 << CONTEXT_SHIFT)) as u16,
             data: std::array::from_fn(|byte| wires[byte / 4].to_le_bytes()[byte % 4]),
         }

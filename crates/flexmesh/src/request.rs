@@ -236,7 +236,8 @@ impl Request {
             (&0, nonce)
         };
         let keeps_message = purpose == Purpose::Integrity;
-        let (variant, key) = (keeps_message.into(), step_key);
+        let is_ecb = matches!(key.cipher(), Cipher::AesEcb | Cipher::Sm4Ecb);
+        let (variant, key) = ((keeps_message || is_ecb).into(), step_key);
         Some(Parts {
             cipher,
             variant,

@@ -37,6 +37,8 @@ pub struct Stats {
 pub struct CardStats {
     /// How many times a key has been written to it.
     pub key_loads: u64,
+    /// How many times it has loaded a key into a core. It is read with [`CoreStats::busy`].
+    pub key_switches: u64,
     /// The wall time that its driver has spent submitting and collecting, without waits.
     pub host_time: Nanos,
     /// How many times it has failed and been reset.

@@ -21,6 +21,10 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     ("flexmesh", "nia1", include_str!("../profiles/flexmesh-nia1.toml")),
     ("flexmesh", "nia2", include_str!("../profiles/flexmesh-nia2.toml")),
     ("flexmesh", "nia3", include_str!("../profiles/flexmesh-nia3.toml")),
+    ("flexmesh", "aes-cbc", include_str!("../profiles/flexmesh-aes-cbc.toml")),
+    ("flexmesh", "aes-ecb", include_str!("../profiles/flexmesh-aes-ecb.toml")),
+    ("flexmesh", "sm4-cbc", include_str!("../profiles/flexmesh-sm4-cbc.toml")),
+    ("flexmesh", "sm4-ecb", include_str!("../profiles/flexmesh-sm4-ecb.toml")),
 ];
 
 const MAX_FILE: Bytes = Bytes(16_000_000);

@@ -14,8 +14,13 @@ use crate::{
 const SYNTHESIS: &str = "synth_xilinx -family xcup -flatten -noiopad";
 
 /// Each with its name, its module and its parameters.
-const PARTS: [(&str, &str, &str); 2] = [
-    ("shell with 2 slots", "flexmesh_shell", "-G SLOTS=2 -G HAS_SCHEDULER=0"),
+const PARTS: [(&str, &str, &str); 3] = [
+    ("shell with 2 slots", "flexmesh_shell", "-G SLOTS=2 -G HAS_SCHEDULER=0 -G HAS_TASKS=0"),
+    (
+        "shell with 2 slots that also take block cores",
+        "flexmesh_shell",
+        "-G SLOTS=2 -G HAS_SCHEDULER=0",
+    ),
     ("scheduler", "flexmesh_scheduler", ""),
 ];
 

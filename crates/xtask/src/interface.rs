@@ -33,8 +33,12 @@ fn package() -> String {
     let mut text = format!(
         "// {NOTICE}\npackage flexmesh_interface;\n  /* verilator lint_off UNUSEDPARAM */\n"
     );
-    let groups =
-        [("LIMIT", limit::ITEMS), ("REGISTER", register::ITEMS), ("STATUS", Status::ITEMS)];
+    let groups = [
+        ("LIMIT", limit::ITEMS),
+        ("REGISTER", register::ITEMS),
+        ("STATUS", Status::ITEMS),
+        ("CIPHER", CoreCipher::ITEMS),
+    ];
     for (group, items) in groups {
         for Item { name, value, .. } in items {
             let name = name.to_shouty_snake_case();

@@ -13,7 +13,7 @@ use crate::hls::GENERATED;
 
 const SHELL: &str = "hls/shell";
 /// A package must come before its users.
-const PACKAGES: [&str; 2] = ["flexmesh_interface.sv", "flexmesh_types.sv"];
+const PACKAGES: [&str; 3] = ["flexmesh_interface.sv", "flexmesh_types.sv", "flexmesh_steps.sv"];
 const COMMAND_BITS: u32 = 277;
 const RESPONSE_BITS: u32 = 273;
 const STRIDE: u32 = 288;
@@ -53,14 +53,15 @@ pub fn write(shell: &Shell, args: &Args) -> anyhow::Result<()> {
     )?)
 }
 
-/// Lints the fewest and the most slots, a number that is no power of two, two ciphers, and no scheduler.
+/// Lints the fewest and the most slots, a number that is no power of two, several ciphers, and no scheduler.
 pub fn lint(shell: &Shell, verilator: &std::path::Path) -> anyhow::Result<()> {
     let core = |size| CoreIdentity { cipher: CoreCipher::RoccaS, size };
     let (small, medium) = (core(CoreSize::S), core(CoreSize::M));
-    let zuc = CoreIdentity { cipher: CoreCipher::Zuc, size: CoreSize::S };
+    let [zuc, sm4, aes] = [CoreCipher::Zuc, CoreCipher::Sm4, CoreCipher::AesBlock]
+        .map(|cipher| CoreIdentity { cipher, size: CoreSize::S });
     let folder = shell.create_temp_dir()?;
     let file = folder.path().join("flexmesh_card.sv");
-    for cores in [&[small][..], &[small, medium, zuc], &[small; limit::SLOTS as usize]] {
+    for cores in [&[small][..], &[small, medium, zuc, sm4, aes], &[small; limit::SLOTS as usize]] {
         shell.write_file(&file, card(shell, cores, 240, cores.len() > 1)?)?;
         cmd!(shell, "{verilator} --lint-only -Wall {file}").run()?;
     }
@@ -70,7 +71,9 @@ pub fn lint(shell: &Shell, verilator: &std::path::Path) -> anyhow::Result<()> {
 /// The packages, and then the modules.
 pub fn shell_sources(shell: &Shell) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = shell.read_dir(SHELL)?;
-    files.sort_by_key(|file| !PACKAGES.iter().any(|package| file.ends_with(package)));
+    files.sort_by_key(|file| {
+        PACKAGES.iter().position(|package| file.ends_with(package)).unwrap_or(PACKAGES.len())
+    });
     files.push(format!("{GENERATED}/flexmesh_policies.v").into());
     Ok(files)
 }

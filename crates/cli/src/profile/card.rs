@@ -1,7 +1,7 @@
 //! The times of a card's cores, by its own counters, and of the link to it.
 
 use flexmesh::{Bytes, Cipher, CoreKind, Nanos, Request, Runtime, Scheduling};
-use flexmesh_device::interface::limit;
+use flexmesh_device::{CoreIdentity, interface::limit};
 use itertools::Itertools;
 
 use super::{CoreTimes, Curve, KEY, LinkTimes, Measurement, host};
@@ -40,19 +40,26 @@ pub(super) fn measure(target: &Target) -> anyhow::Result<Measurement> {
     })
 }
 
-/// Requests take turns between two keys, as those of mixed flows do.
+/// The most requests that one of the target's cores runs at once.
+fn tasks(target: &Target) -> usize {
+    let cipher = flexmesh::core_cipher(target.cipher);
+    let cores = target.cores.iter().filter_map(|core| cipher.zip(core.kind.on_card()));
+    cores.map(|(cipher, size)| CoreIdentity { cipher, size }.tasks()).max().unwrap_or(1)
+}
+
+/// Requests take turns among more keys than a core holds, as those of mixed flows do.
 struct Load {
     session: Session,
     cipher: Cipher,
-    keys: [AnyKey; 2],
+    keys: Vec<AnyKey>,
 }
 
 impl Load {
     fn new(target: &Target) -> anyhow::Result<Self> {
         let session = target.start()?;
         let cipher = target.cipher;
-        let key = || AnyKey::new(&session.runtime, cipher, &KEY[..cipher.key_len()]);
-        Ok(Self { keys: [key()?, key()?], cipher, session })
+        let key = |_| AnyKey::new(&session.runtime, cipher, &KEY[..cipher.key_len()]);
+        Ok(Self { keys: (0..2 * tasks(target)).map(key).try_collect()?, cipher, session })
     }
 
     /// How long `count` requests take from the first submission to the last finish.
@@ -69,14 +76,28 @@ impl Load {
     }
 }
 
+/// A core's busy time for each of `count` requests that are submitted together.
+fn busy_ns(target: &Target, size: u64, count: usize) -> anyhow::Result<f64> {
+    let mut load = Load::new(target)?;
+    load.serve(size, count)?;
+    Ok(load.session.close().cores[0].busy.0 as f64 / count as f64)
+}
+
+/// A core that runs several tasks counts as one server at its saturated rate.
 fn core_times(target: &Target, kind: CoreKind) -> anyhow::Result<CoreTimes> {
-    let time = |size| {
-        let count = if size > TYPICAL { 2 } else { 48 };
-        let mut load = Load::new(&target.with_cores([kind]))?;
-        load.serve(size, count)?;
-        anyhow::Ok((Bytes(size), load.session.close().cores[0].busy.0 as f64 / count as f64))
+    let target = &target.with_cores([kind]);
+    let tasks = tasks(target);
+    let time = |&size| {
+        let count = match (size > TYPICAL, tasks) {
+            (true, 1) => 2,
+            (true, _) => 6 * tasks,
+            (false, _) => 48.max(16 * tasks),
+        };
+        anyhow::Ok((Bytes(size), busy_ns(target, size, count)?))
     };
-    let service_ns = SIZES.into_iter().map(time).try_collect()?;
+    // The card's buffer holds too few of the largest requests to saturate several tasks.
+    let sizes = if tasks > 1 { &SIZES[..SIZES.len() - 1] } else { &SIZES };
+    let service_ns = sizes.iter().map(time).try_collect()?;
     Ok(CoreTimes { name: kind.to_string(), area: area::luts(target.cipher, kind)?, service_ns })
 }
 
@@ -86,15 +107,19 @@ fn link_times(target: &Target, largest: &Target, service_ns: &Curve) -> anyhow::
         None => carried_gbps(target)?,
     };
     let mut load = Load::new(largest)?;
-    // This loads both keys, and leaves the core with the second.
-    let mut lone = || load.serve(TYPICAL, 2).and_then(|_| load.serve(TYPICAL, 1));
+    // This loads all the keys, and leaves the core without the first.
+    let keys = load.keys.len();
+    let mut lone = || load.serve(TYPICAL, keys).and_then(|_| load.serve(TYPICAL, 1));
     let mut latencies: Vec<_> = (0..9).map(|_| lone()).try_collect()?;
     let schedules = load.session.close().scheduling == Scheduling::Card;
     latencies.sort();
 
     let overhead_bytes = 2 * BEAT;
     let transfer = 8.0 * (TYPICAL.next_multiple_of(BEAT) + overhead_bytes) as f64 / gbps;
-    let service = service_ns.iter().find(|point| point.0.0 == TYPICAL).map_or(0.0, |point| point.1);
+    let service = match tasks(largest) {
+        1 => service_ns.iter().find(|point| point.0.0 == TYPICAL).map_or(0.0, |point| point.1),
+        _ => busy_ns(largest, TYPICAL, 1)?,
+    };
     let delay = (latencies[latencies.len() / 2].0 as f64 - transfer - service).max(0.0);
     let outbound_ns = target.link.map_or(0.0, |link| delay.min(link.write_delay.0 as f64));
     let costs = host::measure(largest)?;

@@ -6,7 +6,10 @@ use itertools::Itertools;
 
 use crate::support::{Folder, SAMPLE, number, real_traces};
 
-const CIPHERS: [&str; 8] = ["rocca-s", "aes-gcm", "nea1", "nea2", "nea3", "nia1", "nia2", "nia3"];
+const CIPHERS: [&str; 12] = [
+    "rocca-s", "aes-gcm", "nea1", "nea2", "nea3", "nia1", "nia2", "nia3", "aes-cbc", "aes-ecb",
+    "sm4-cbc", "sm4-ecb",
+];
 
 fn in_repository(path: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
@@ -178,7 +181,7 @@ fn what_the_card_cannot_do_is_refused_with_the_cause() {
 fn cores_of_5g_pass_the_3gpp_test_sets_and_replay_with_checked_results() {
     let Some(traces) = real_traces() else { return };
     let folder = with_mmtc().with_copy("sets.json", traces.join("../ciphers/vectors/nea-nia.json"));
-    for cipher in &CIPHERS[2..] {
+    for cipher in &CIPHERS[2..8] {
         let verified = folder.json(&format!("verify --backend rtl --cipher {cipher} sets.json"));
         let replayed =
             folder.json(&format!("replay mmtc.csv --backend rtl --cipher {cipher} --limit 100"));

@@ -25,8 +25,11 @@ pub struct Counters {
 pub struct SlotCounters {
     /// The requests that its core has ended.
     pub requests: u32,
-    /// The cycles in which its core neither lacked a command nor waited to respond.
+    /// The cycles in which its core neither lacked a command nor waited to respond, or in which a
+    /// block core had a request.
     pub busy_cycles: u64,
+    /// How many times a key has been loaded into its core. It wraps.
+    pub key_switches: u32,
 }
 
 pub fn read(
@@ -47,7 +50,9 @@ pub fn read(
     for base in (0..used).map(|slot| slot * limit::SLOT_STRIDE) {
         let (low, high) = (base + register::SLOT_BUSY_LOW, base + register::SLOT_BUSY_HIGH);
         let requests = bus.read(base + register::SLOT_REQUESTS)?;
-        counters.slots.push(SlotCounters { requests, busy_cycles: read_long(bus, low, high)? });
+        let key_switches = bus.read(base + register::SLOT_KEY_SWITCHES)?;
+        let busy_cycles = read_long(bus, low, high)?;
+        counters.slots.push(SlotCounters { requests, busy_cycles, key_switches });
     }
     counters.cycles = read_long(bus, register::CYCLES_LOW, register::CYCLES_HIGH)?;
     Ok(counters)

@@ -41,6 +41,7 @@ pub struct Driver<T: Task> {
     /// In MHz, if the card has a scheduler.
     scheduler_clock: Option<u32>,
     schedule: Option<Schedule>,
+    is_held_to_one_task: bool,
     keys: Keys<T::Key>,
     frames: Frames,
     /// From the oldest outstanding request on.
@@ -87,6 +88,7 @@ impl<T: Task> Driver<T> {
             slots,
             scheduler_clock,
             schedule: None,
+            is_held_to_one_task: false,
             keys: Keys::new(),
             frames: Frames::new(FRAMES..POOL_BYTES),
             entries: VecDeque::with_capacity(RING_ENTRIES),
@@ -115,6 +117,14 @@ impl<T: Task> Driver<T> {
         let written = writes.try_for_each(|(offset, value)| self.bus.write(offset, value));
         self.note(written);
         self.schedule = Some(schedule);
+    }
+
+    /// Holds each unit of the block cores to one task and one key, or lets them go, also through
+    /// resets. It is a baseline to measure against.
+    pub fn hold_to_one_task(&mut self, holds: bool) {
+        let written = self.bus.write(register::ONE_TASK, holds.into());
+        self.note(written);
+        self.is_held_to_one_task = holds;
     }
 
     /// Puts another core, or none, into a slot that has no request; see [`Bus::load_core`].
@@ -236,6 +246,9 @@ impl<T: Task> Driver<T> {
         (self.oldest, self.announced, self.seen, self.coalesced) = (0, 0, 0, 0);
         (self.watched_since, self.health) = (None, Health::Sound);
         self.schedule.take().into_iter().for_each(|schedule| self.set_schedule(schedule));
+        if self.is_held_to_one_task {
+            self.hold_to_one_task(true);
+        }
         Ok(())
     }
 

@@ -75,6 +75,8 @@ constants! {
         KEY_DATA = 0x050;
         /// Write: moves the key to the entry in bits 15 to 0, with its length in bytes above. Length 0 wipes the entry, if it exists, and all keys in the slots.
         KEY_COMMIT = 0x054;
+        /// Write: 1 holds each unit of the block cores to one task and one key, from their next requests on.
+        ONE_TASK = 0x060;
         /// Write: the scheduler's policy. A write to any of its settings sorts the waiting requests afresh, in 256 cycles.
         SCHEDULE_POLICY = 0x080;
         /// Write: how many requests compete, from 1 to 256.
@@ -99,10 +101,12 @@ constants! {
         SLOT_IDENTITY = 0x400;
         /// Read, for each slot: the requests that its core has ended.
         SLOT_REQUESTS = 0x404;
-        /// Read, for each slot: the cycles in which its core neither lacked a command nor waited to respond, bits 31 to 0.
+        /// Read, for each slot: the cycles in which its core neither lacked a command nor waited to respond, or in which a block core had a request, bits 31 to 0.
         SLOT_BUSY_LOW = 0x408;
         /// Read, for each slot: bits 63 to 32.
         SLOT_BUSY_HIGH = 0x40c;
+        /// Read, for each slot: how many times a key has been loaded into its core.
+        SLOT_KEY_SWITCHES = 0x410;
     }
 }
 
@@ -195,6 +199,10 @@ codes! {
         Aes3gpp as "aes-3gpp" = 4,
         /// NEA3 and NIA3, likewise.
         Zuc = 5,
+        /// AES with keys of 128, 192 or 256 bits: CBC as variant 0, and ECB as variant 1.
+        AesBlock = 6,
+        /// SM4, likewise.
+        Sm4 = 7,
     }
 }
 

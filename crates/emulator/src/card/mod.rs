@@ -116,6 +116,11 @@ impl Card {
         Ok(())
     }
 
+    /// The cores in its slots.
+    pub fn cores(&self) -> impl Iterator<Item = CoreIdentity> {
+        self.pins.identities.into_iter().filter_map(|word| CoreIdentity::from_register(word.into()))
+    }
+
     /// The costs of its link.
     pub fn link(&self) -> &Link {
         &self.link

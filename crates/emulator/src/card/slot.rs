@@ -5,13 +5,13 @@ use flexmesh_device::CoreIdentity;
 use crate::{
     Kind, Op, UnknownCore,
     ffi::{Model, Pins},
-    stream::code_of,
+    stream::{code_of, context_of},
 };
 
 pub struct Slot {
     model: Model,
-    /// Whether its last command was one that more must follow.
-    is_in_request: bool,
+    /// A bit for each context whose last command was one that more must follow.
+    in_request: u16,
     /// The responses that end a request or a key, which it still has to give.
     owed: u32,
 }
@@ -19,19 +19,24 @@ pub struct Slot {
 impl Slot {
     pub fn new(core: CoreIdentity) -> Result<Self, UnknownCore> {
         let model = Model::new(&core.module()).ok_or_else(|| UnknownCore(core.module()))?;
-        let mut slot = Self { model, is_in_request: false, owed: 0 };
+        let mut slot = Self { model, in_request: 0, owed: 0 };
         slot.reset();
         Ok(slot)
     }
 
     pub fn reset(&mut self) {
         self.model.cycle(&mut Pins { reset: true, ..Pins::default() });
-        (self.is_in_request, self.owed) = (false, 0);
+        // A block core sweeps its RAMs while the shell sweeps its keys, when no core is clocked.
+        let mut pins = Pins::default();
+        while !pins.command_ready {
+            self.model.cycle(&mut pins);
+        }
+        (self.in_request, self.owed) = (0, 0);
     }
 
     #[inline]
     pub fn is_working(&self) -> bool {
-        self.is_in_request || self.owed > 0
+        self.in_request != 0 || self.owed > 0
     }
 
     #[inline]
@@ -43,8 +48,13 @@ impl Slot {
         self.model.cycle(pins);
         if pins.command_valid && pins.command_ready {
             let op = code_of(&pins.command);
-            self.is_in_request = op != Op::Finish as u32 && op != Op::DestroyKey as u32;
-            self.owed += u32::from(!self.is_in_request);
+            let context = 1 << context_of(&pins.command);
+            if op == Op::Finish as u32 || op == Op::DestroyKey as u32 {
+                self.in_request &= !context;
+                self.owed += 1;
+            } else {
+                self.in_request |= context;
+            }
         }
         if pins.response_valid && pins.response_ready {
             self.owed -= u32::from(code_of(&pins.response) != Kind::Message as u32);

@@ -16,6 +16,15 @@ pub fn cores(cipher: CoreCipher, sizes: &str) -> Vec<CoreIdentity> {
     sizes.split(',').map(|size| CoreIdentity { cipher, size: size.parse().unwrap() }).collect()
 }
 
+pub fn core_cipher(cipher: Cipher) -> CoreCipher {
+    match cipher {
+        Cipher::RoccaS => CoreCipher::RoccaS,
+        Cipher::AesCbc | Cipher::AesEcb => CoreCipher::AesBlock,
+        Cipher::Sm4Cbc | Cipher::Sm4Ecb => CoreCipher::Sm4,
+        _ => CoreCipher::AesGcm,
+    }
+}
+
 #[derive(Clone)]
 pub struct Job {
     pub number: usize,
@@ -23,7 +32,7 @@ pub struct Job {
     pub key: Arc<Vec<u8>>,
     opens: bool,
     nonce: Vec<u8>,
-    associated: Vec<u8>,
+    pub associated: Vec<u8>,
     pub message: Vec<u8>,
     tag: Vec<u8>,
     /// The message and the tag before, and after a success.
@@ -37,13 +46,11 @@ impl Task for Job {
 
     fn parts(&mut self) -> Parts<'_, Vec<u8>> {
         let Self { key, opens, nonce, associated, message, tag, .. } = self;
-        let cipher =
-            if self.cipher == Cipher::RoccaS { CoreCipher::RoccaS } else { CoreCipher::AesGcm };
         Parts {
-            variant: 0,
+            variant: matches!(self.cipher, Cipher::AesEcb | Cipher::Sm4Ecb).into(),
             unused_bits: 0,
             keeps_message: false,
-            cipher,
+            cipher: core_cipher(self.cipher),
             key,
             opens: *opens,
             nonce,
@@ -55,6 +62,13 @@ impl Task for Job {
 }
 
 impl Job {
+    /// The same with a shorter message, which a block core must refuse.
+    pub fn cut_short(mut self, bytes: usize) -> Self {
+        self.message.truncate(self.message.len() - bytes);
+        self.before.0.clone_from(&self.message);
+        Self { is_forged: true, ..self }
+    }
+
     /// Whether it succeeded, after checking that its bytes are right for how it ended.
     pub fn check(&self, ending: Ending) -> bool {
         let is_done = ending.status == Some(Status::Done);
@@ -71,7 +85,7 @@ impl Job {
 
 pub struct Jobs {
     pub random: ChaCha8Rng,
-    cipher: Cipher,
+    pub cipher: Cipher,
     keys: Vec<Arc<Vec<u8>>>,
     made: usize,
 }
@@ -79,13 +93,19 @@ pub struct Jobs {
 impl Jobs {
     pub fn new(cipher: Cipher, keys: usize) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(keys as u64);
-        let keys = (0..keys).map(|_| bytes(&mut random, cipher.key_len()).into()).collect();
+        let lengths = cipher.key_lens().iter().cycle().take(keys);
+        let keys = lengths.map(|&length| bytes(&mut random, length).into()).collect();
         Self { random, cipher, keys, made: 0 }
     }
 
     pub fn seal(&mut self, associated: usize, message: usize) -> Job {
+        let key = self.random.random_range(0..self.keys.len());
+        self.seal_under(key, associated, message)
+    }
+
+    pub fn seal_under(&mut self, key: usize, associated: usize, message: usize) -> Job {
         let Self { random, cipher, .. } = self;
-        let key = self.keys[random.random_range(0..self.keys.len())].clone();
+        let key = self.keys[key].clone();
         let (nonce, associated) = (bytes(random, cipher.nonce_len()), bytes(random, associated));
         let (message, tag) = (bytes(random, message), vec![0; cipher.tag_len()]);
         let mut after = (message.clone(), tag.clone());
@@ -120,7 +140,9 @@ impl Jobs {
     pub fn open(&mut self, associated: usize, message: usize, is_forged: bool) -> Job {
         let job = self.seal(associated, message);
         let (message, mut tag) = job.after.clone();
-        tag[0] ^= u8::from(is_forged);
+        if is_forged {
+            tag[0] ^= 1;
+        }
         let (before, after) = ((message.clone(), tag.clone()), (job.before.0.clone(), tag.clone()));
         Job { opens: true, message, tag, before, after, is_forged, ..job }
     }

@@ -1,6 +1,6 @@
 //! A test bench that feeds a core and collects what it gives.
 
-use flexmesh_cipher::{Cipher, Direction};
+use flexmesh_cipher::{Cipher, Direction, Purpose};
 use flexmesh_emulator::{Command, Core, Response};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -21,6 +21,9 @@ pub struct Listing {
     pub cipher: String,
     pub size: String,
     pub top: String,
+    /// Only a block core has any.
+    #[serde(default)]
+    pub units: usize,
     pub cycles_per_block: usize,
     pub block_bytes: usize,
 }
@@ -34,6 +37,8 @@ impl Listing {
             "aes-3gpp" => &[Cipher::Nea2, Cipher::Nia2],
             "snow-3g" => &[Cipher::Nea1, Cipher::Nia1],
             "zuc" => &[Cipher::Nea3, Cipher::Nia3],
+            "aes-block" => &[Cipher::AesCbc, Cipher::AesEcb],
+            "sm4" => &[Cipher::Sm4Cbc, Cipher::Sm4Ecb],
             cipher => panic!("no software cipher checks {cipher}"),
         }
     }
@@ -62,14 +67,24 @@ pub struct Bench {
 }
 
 /// A bench for each core and each of its ciphers.
-pub fn benches() -> Vec<Bench> {
+fn benches_where(is_wanted: fn(Cipher) -> bool) -> Vec<Bench> {
     #[derive(Deserialize)]
     struct List {
         core: Vec<Listing>,
     }
     let list: List = toml::from_str(include_str!("../../../../hls/cores.toml")).unwrap();
-    let cores = list.core.iter();
-    cores.flat_map(|core| core.ciphers().iter().map(|&cipher| Bench::new(core, cipher))).collect()
+    let pairs =
+        list.core.iter().flat_map(|core| core.ciphers().iter().map(move |&cipher| (core, cipher)));
+    pairs.filter(|pair| is_wanted(pair.1)).map(|(core, cipher)| Bench::new(core, cipher)).collect()
+}
+
+/// Those of the cores that have one context.
+pub fn benches() -> Vec<Bench> {
+    benches_where(|cipher| cipher.purpose() != Purpose::Unauthenticated)
+}
+
+pub fn block_benches() -> Vec<Bench> {
+    benches_where(|cipher| cipher.purpose() == Purpose::Unauthenticated)
 }
 
 /// Those of the ciphers that take associated data and whole bytes.

@@ -2,6 +2,7 @@
 
 mod answers;
 mod bench;
+mod blocks;
 mod nea_nia;
 mod request;
 mod rules;

@@ -1,6 +1,6 @@
 //! Requests as beats, with the responses that a vector or the software cipher says they must get.
 
-use flexmesh_cipher::{Cipher, Direction, Key, KnownAnswer, Operation};
+use flexmesh_cipher::{Cipher, Direction, Key, KnownAnswer, Operation, Purpose};
 use flexmesh_emulator::{BEAT_BYTES, Command, Kind, Op, Response};
 use rand::Rng;
 
@@ -20,7 +20,7 @@ pub fn variant_3gpp(cipher: Cipher) -> Option<u8> {
     }
 }
 
-fn bytes(random: &mut impl Rng, length: usize) -> Vec<u8> {
+pub fn bytes(random: &mut impl Rng, length: usize) -> Vec<u8> {
     (0..length).map(|_| random.random()).collect()
 }
 
@@ -57,6 +57,18 @@ impl Request {
             return Self::of_bits(random, cipher, key, direction, 8 * message);
         }
         let inputs = [cipher.nonce_len(), ad, message].map(|length| bytes(random, length));
+        Self::from_software(cipher, &key[..cipher.key_len()], direction, inputs)
+    }
+
+    /// A request for CBC or ECB.
+    pub fn of_blocks(
+        random: &mut impl Rng,
+        cipher: Cipher,
+        key: &[u8],
+        direction: Direction,
+        blocks: usize,
+    ) -> Self {
+        let inputs = [cipher.nonce_len(), 0, 16 * blocks].map(|length| bytes(random, length));
         Self::from_software(cipher, key, direction, inputs)
     }
 
@@ -74,18 +86,22 @@ impl Request {
         if let Some(last) = message.last_mut() {
             *last &= u8::MAX << spare_bits;
         }
-        Self::from_software(cipher, key, direction, [nonce, Vec::new(), message])
+        Self::from_software(
+            cipher,
+            &key[..cipher.key_len()],
+            direction,
+            [nonce, Vec::new(), message],
+        )
     }
 
     fn from_software(
         cipher: Cipher,
-        key: [u8; 32],
+        key: &[u8],
         direction: Direction,
         [nonce, ad, plaintext]: [Vec<u8>; 3],
     ) -> Self {
-        let key = &key[..cipher.key_len()];
         let (mut ciphertext, mut tag) = (plaintext.clone(), vec![0; cipher.tag_len()]);
-        Operation {
+        let operation = Operation {
             key: &Key::new(cipher, key).unwrap(),
             direction: Direction::Seal,
             nonce: &nonce,
@@ -93,8 +109,12 @@ impl Request {
             message: &mut ciphertext,
             tag: &mut tag,
             authentic: &mut false,
+        };
+        // For CBC and ECB, the reference is RustCrypto.
+        match cipher.purpose() {
+            Purpose::Unauthenticated => operation.run_reference(),
+            _ => operation.run(),
         }
-        .run();
         let (name, key) = (String::new(), key.to_vec());
         let answer = KnownAnswer { name, key, nonce, ad, plaintext, ciphertext, tag };
         Self { cipher, direction, answer }
@@ -111,7 +131,8 @@ impl Request {
             Direction::Seal => (Op::Seal, &answer.plaintext, &vec![0; answer.tag.len()]),
             Direction::Open => (Op::Open, &answer.ciphertext, &answer.tag),
         };
-        let variant = variant_3gpp(self.cipher).unwrap_or(0);
+        let variant = variant_3gpp(self.cipher)
+            .unwrap_or(matches!(self.cipher, Cipher::AesEcb | Cipher::Sm4Ecb).into());
         let (nonce, spare_bits) = self.nonce_and_spare_bits();
         let mut commands = vec![Command { variant, ..Command::new(start, nonce) }];
         for (op, bytes) in [(Op::Associated, &answer.ad), (Op::Message, input)] {

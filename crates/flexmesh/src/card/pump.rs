@@ -141,7 +141,12 @@ impl Pump {
         };
         let unused = SlotCounters::default();
         let earlier = before.slots.iter().chain(std::iter::repeat(&unused));
-        let busy: Vec<_> = counters.slots.iter().zip(earlier).map(busy).collect();
+        let slots = counters.slots.iter().zip(earlier);
+        for (new, old) in slots.clone() {
+            self.desk.stats.key_switches +=
+                u64::from(new.key_switches.wrapping_sub(old.key_switches));
+        }
+        let busy: Vec<_> = slots.map(busy).collect();
 
         let mut state = self.desk.engine.lock();
         state.cores.add_card_busy(&busy);

@@ -38,6 +38,8 @@ pub fn core_cipher(cipher: Cipher) -> Option<CoreCipher> {
         Cipher::Nea1 | Cipher::Nia1 => Some(CoreCipher::Snow3g),
         Cipher::Nea2 | Cipher::Nia2 => Some(CoreCipher::Aes3gpp),
         Cipher::Nea3 | Cipher::Nia3 => Some(CoreCipher::Zuc),
+        Cipher::AesCbc | Cipher::AesEcb => Some(CoreCipher::AesBlock),
+        Cipher::Sm4Cbc | Cipher::Sm4Ecb => Some(CoreCipher::Sm4),
         _ => None,
     }
 }
