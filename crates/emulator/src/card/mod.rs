@@ -60,7 +60,6 @@ pub struct Card {
     injected: (Sender<Fault>, Receiver<Fault>),
     now: u64,
     reset_at: u64,
-    simulated: u64,
     /// What happened during a register read, for the next run to report.
     unreported: Event,
 }
@@ -90,7 +89,6 @@ impl Card {
             injected: mpsc::channel(),
             now: 0,
             reset_at: 0,
-            simulated: 0,
             unreported: Event::Elapsed,
         };
         card.reset();
@@ -129,11 +127,6 @@ impl Card {
     /// The cycles since it was made.
     pub fn now(&self) -> u64 {
         self.now
-    }
-
-    /// How many of those were simulated, and not skipped.
-    pub fn simulated_cycles(&self) -> u64 {
-        self.simulated
     }
 
     /// Takes faults from any thread. They strike when the card next runs.
@@ -248,6 +241,5 @@ impl Card {
         pins.cycles = self.now - self.reset_at;
         self.shell.cycle(pins);
         self.now += 1;
-        self.simulated += 1;
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use flexmesh_device::CoreIdentity;
 use flexmesh_model::{Adaptation, Card, Observation, Profile, Stage};
 use flexmesh_scheduler::{Allowance, Arrangement, ConfigError, Core, Policy};
 use flexmesh_types::Nanos;
@@ -188,7 +189,8 @@ impl State {
         for (number, class) in self.classes.all.iter_mut().enumerate() {
             if is_shared {
                 let own = self.cores.serving().flatten().filter(|core| core.class == number);
-                let tasks = |core: Placed| (core.core.kind, core.hardware.map_or(1, |_| 1));
+                let tasks =
+                    |core: Placed| (core.core.kind, core.hardware.map_or(1, CoreIdentity::tasks));
                 class.limit_work(&own.map(tasks).collect::<Vec<_>>(), self.settings.capacity);
             } else {
                 class.gate.allow(Allowance::of_requests(self.settings.capacity));
