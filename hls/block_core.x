@@ -128,7 +128,8 @@ fn cycle<CIPHER: u32, UNITS: u32>(r: Registers<UNITS>, inputs: Inputs<UNITS>)
                 address: key_address,
                 data: logic::gate(expander.is_busy, expansion.key),
             },
-            text_write: block_unit::Write<u32:5> { enable: is_written && effect.writes_text, ..write },
+            text_write:
+                block_unit::Write<u32:5> { enable: is_written && effect.writes_text, ..write },
             result_write: if result_write.enable {
                 result_write
             } else {

@@ -64,7 +64,8 @@ fn is_allowed<CIPHER: u32>(command: Command, c: Context) -> bool {
     (command.variant == CBC || command.variant == ECB) &&
     match command.op {
         Op::LOAD_KEY => block_cipher::takes_key<CIPHER>(length),
-        Op::SEAL | Op::OPEN => c.has_key && length == logic::gate(command.variant == CBC, BLOCK_BITS),
+        Op::SEAL | Op::OPEN =>
+            c.has_key && length == logic::gate(command.variant == CBC, BLOCK_BITS),
         Op::MESSAGE =>
             c.expect == Expect::MESSAGE && length <= stream::FULL && length % BLOCK_BITS == u9:0,
         Op::FINISH => c.expect != Expect::NOTHING && length == u9:0,
@@ -123,7 +124,8 @@ pub fn work<CIPHER: u32>(f: Front, c: Context, room: Room) -> (Front, Effect) {
     let begins = acts && starts(command) && room.result_port;
     let is_wiped = f.step == WIPE_STEPS + FLUSH_STEPS;
     let wipes = !f.is_swept || (acts && destroys && !is_wiped && room.expander && room.result_port);
-    let wants_responder = acts && (is_message || command.op == Op::FINISH || (destroys && is_wiped));
+    let wants_responder =
+        acts && (is_message || command.op == Op::FINISH || (destroys && is_wiped));
     let responds = wants_responder && room.responder;
     let only_spoils = acts && (command.op == Op::ASSOCIATED || command.op as u4 > Op::FINISH as u4);
     let is_done = queues_last || loads_key || begins || responds || only_spoils;

@@ -1,4 +1,4 @@
-// The responses of a block core. It serves the contexts in turn, and reads a beat a block at a time.
+// The responses of a block core. It serves the contexts in turn, and reads a block at a time.
 
 import block;
 import block_front;
@@ -46,7 +46,7 @@ pub fn reading<COUNT: u32>(r: Responder, contexts: block_unit::Context[COUNT], m
     }
 }
 
-// `read` is the block that the last cycle's reading asked for, and `commanded` the command's context.
+// `read` is the block that the last cycle asked for, and `commanded` the command's context.
 pub fn advance
     (r: Responder, is_taken: bool, reading: Reading, read: block::Block,
      effect: block_front::Effect, commanded: stream::Context) -> Responder {

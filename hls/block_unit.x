@@ -1,7 +1,7 @@
 // A unit of a block core: four contexts that share a round pipeline of four stages.
 //
 // Each stage holds a block, of any context. A context has a ring of places in two RAMs, for its
-// texts and its results, and its round keys in a third. The IV counts as the block before the first.
+// texts and its results, and its round keys in a third. The IV is the block before the first.
 
 import block;
 import block_cipher;
@@ -83,7 +83,8 @@ fn is_on_last_turn(lane: Lane) -> bool { lane.turn == lane.mode.last_turn }
 // Decryption takes the keys backwards.
 fn key_address<CIPHER: u32>(lane: Lane, turn: KeyIndex) -> u7 {
     let last = lane.mode.last_turn + block_cipher::has_final_key<CIPHER>() as KeyIndex;
-    block_cipher::key_address<CIPHER>(lane.context, if lane.mode.opens { last - turn } else { turn })
+    block_cipher::key_address<CIPHER>(
+        lane.context, if lane.mode.opens { last - turn } else { turn })
 }
 
 // The block that enters the pipeline in this cycle, and the result of the one that leaves.
@@ -115,7 +116,8 @@ pub fn advance<CIPHER: u32>(u: Unit, awaits_keys: bool[CONTEXTS]) -> (Unit, Addr
     let ends = last.is_used && is_on_last_turn(last);
     let (wants, any_wants) = for (i, (wants, any)) in u32:0..CONTEXTS {
         let (mode, p) = (u.contexts[i].mode, u.contexts[i].progress);
-        let has_chain = !is_serial(mode) || p.done == p.started || (ends && last.context == i as u2);
+        let has_chain =
+            !is_serial(mode) || p.done == p.started || (ends && last.context == i as u2);
         let can_start = p.started != p.received && has_chain && !awaits_keys[i];
         (update(wants, i, can_start), any || can_start)
     }((zero!<bool[CONTEXTS]>(), false));

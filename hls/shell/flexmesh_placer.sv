@@ -1,7 +1,7 @@
 // Knows which key each context of a block core holds, and chooses the context for a request: one
 // that has its key, or else one that has none, or else the least recently used.
 //
-// Neighbouring contexts are in different units, so taking the lowest of equals spreads the requests.
+// Neighbouring contexts are in different units, so taking the lowest of equals spreads the work.
 module flexmesh_placer
   import flexmesh_types::*;
 (

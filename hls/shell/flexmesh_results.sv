@@ -1,4 +1,4 @@
-// The results of a core that has one context, on their way to the writer in the order of their requests.
+// The results of a core that has one context, on their way to the writer in their order.
 module flexmesh_results
   import flexmesh_types::*;
 (

@@ -62,8 +62,8 @@ module flexmesh_slot
       .head(queued_ticket), .count(ticket_count)
   );
 
-  // Once the identity is a constant, synthesis keeps only the parts for that kind of core. These are
-  // registers since logic with no path from an input is simulated once a cycle, not thrice.
+  // Once the identity is a constant, synthesis keeps only the parts for that kind of core.
+  // With no path from an input, the logic behind these registers is simulated once a cycle.
   logic has_core, has_tasks;
   logic [1:0] size;
   assign has_core = identity != '0;
@@ -73,7 +73,8 @@ module flexmesh_slot
     size <= identity[1:0];
   end
 
-  logic starts, is_idle, has_fetch, has_plain_fetch, has_task_fetch, finishes, has_finish;
+  logic starts, is_idle, has_fetch, has_plain_fetch, has_task_fetch;
+  logic finishes, has_finish;
   fetch_t plain_fetch, task_fetch;
   flexmesh_sequencer sequencer (
       .clk, .rst, .has_core(has_core && !has_tasks), .key_change, .is_idle,
