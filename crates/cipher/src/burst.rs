@@ -25,7 +25,7 @@ impl CpuPath {
     /// As [`run_all`], on this path.
     pub fn run_all<'a>(self, operations: impl IntoIterator<Item = Operation<'a>>) {
         let mut rocca_s = Grouping::new(self);
-        let mut snow_v = Batch::new(self, snow_v::Job::run_all);
+        let mut snow_v = Batch::new(self, snow_v::run_all);
         let mut chains = Batch::new(self, Chain::encrypt_all);
         let mut nea1 = Batch::new(self, stream::run_all::<Nea<Snow3g>>);
         let mut nea3 = Batch::new(self, stream::run_all::<Nea<Zuc>>);
@@ -39,7 +39,7 @@ impl CpuPath {
                         rocca_s.push(job);
                     }
                 }
-                Cipher::SnowVGcm => snow_v.push(snow_v::Job::new(operation)),
+                Cipher::SnowVGcm => snow_v.push(snow_v::job(operation)),
                 Cipher::AesCbc | Cipher::Sm4Cbc if operation.direction == Direction::Seal => {
                     chains.push(Chain::new(operation));
                 }

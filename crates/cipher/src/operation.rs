@@ -2,7 +2,7 @@
 
 use crate::{
     CpuPath, Key,
-    engine::{Engine, Input},
+    engine::{Engine, Input, fitted},
 };
 
 /// Which way a message goes through its cipher.
@@ -100,5 +100,27 @@ impl Operation<'_> {
     pub(crate) fn refuse(self) {
         *self.authentic = false;
         self.message.fill(0);
+    }
+}
+
+/// An [`Operation`] whose key, nonce and tag are known to have these lengths.
+pub(crate) struct Fixed<'a, const KEY: usize, const NONCE: usize, const TAG: usize> {
+    pub key: &'a [u8; KEY],
+    pub direction: Direction,
+    pub nonce: &'a [u8; NONCE],
+    pub associated: &'a [u8],
+    pub message: &'a mut [u8],
+    pub tag: &'a mut [u8; TAG],
+    pub authentic: &'a mut bool,
+}
+
+impl<'a, const KEY: usize, const NONCE: usize, const TAG: usize> Fixed<'a, KEY, NONCE, TAG> {
+    /// Refuses an operation whose nonce or tag has another length.
+    #[inline(always)]
+    pub fn new(operation: Operation<'a>) -> Option<Self> {
+        let Operation { key, direction, nonce, associated, message, tag, authentic } =
+            operation.refuse_unless(|it| it.nonce.len() == NONCE && it.tag.len() == TAG)?;
+        let (key, nonce, tag) = (key.bytes(), fitted(nonce), fitted(tag));
+        Some(Self { key, direction, nonce, associated, message, tag, authentic })
     }
 }

@@ -7,32 +7,12 @@ use super::{
     state::State,
 };
 use crate::{
-    Direction, Operation,
-    engine::fitted,
-    simd::{Block, BlockKernel, MAX_LANES, Vector},
+    Direction,
+    operation::Fixed,
+    simd::{BLOCK_LEN, Block, BlockKernel, MAX_LANES, Vector},
 };
 
-/// An [`Operation`] whose lengths are known to suit Rocca-S.
-pub struct Job<'a> {
-    pub key: &'a Chunk,
-    pub direction: Direction,
-    pub nonce: &'a Block,
-    pub associated: &'a [u8],
-    pub message: &'a mut [u8],
-    pub tag: &'a mut Chunk,
-    pub authentic: &'a mut bool,
-}
-
-impl<'a> Job<'a> {
-    /// Refuses an operation whose lengths do not suit.
-    #[inline]
-    pub fn new(operation: Operation<'a>) -> Option<Self> {
-        let Operation { key, direction, nonce, associated, message, tag, authentic } =
-            operation.if_lengths_fit()?;
-        let (key, nonce, tag) = (key.bytes(), fitted(nonce), fitted(tag));
-        Some(Self { key, direction, nonce, associated, message, tag, authentic })
-    }
-}
+pub type Job<'a> = Fixed<'a, CHUNK, BLOCK_LEN, CHUNK>;
 
 /// Jobs of one direction: one, two or four, and no more than the path has lanes. Their lengths may
 /// differ, at the price of idle lanes, but an empty message must run alone.

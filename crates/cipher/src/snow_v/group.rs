@@ -10,43 +10,28 @@ use super::{
 };
 use crate::{
     CpuPath, Direction, Operation,
-    engine::fitted,
+    operation::Fixed,
     simd::{BLOCK_LEN, Block, Kernel, MAX_LANES, Wide},
 };
 
-/// An [`Operation`] whose lengths are known to suit SNOW-V-GCM.
-pub struct Job<'a> {
-    pub key: &'a [u8; KEY_LEN],
-    pub direction: Direction,
-    pub iv: &'a Block,
-    pub associated: &'a [u8],
-    pub message: &'a mut [u8],
-    pub tag: &'a mut Block,
-    pub authentic: &'a mut bool,
+pub type Job<'a> = Fixed<'a, KEY_LEN, BLOCK_LEN, BLOCK_LEN>;
+
+/// Refuses an operation whose lengths do not suit.
+#[inline]
+pub fn job(operation: Operation<'_>) -> Option<Job<'_>> {
+    Job::new(operation.refuse_unless(|operation| !is_too_long(operation.message))?)
 }
 
-impl<'a> Job<'a> {
-    /// Refuses an operation whose lengths do not suit.
-    #[inline]
-    pub fn new(operation: Operation<'a>) -> Option<Self> {
-        let Operation { key, direction, nonce, associated, message, tag, authentic } = operation
-            .if_lengths_fit()?
-            .refuse_unless(|operation| !is_too_long(operation.message))?;
-        let (key, iv, tag) = (key.bytes(), fitted(nonce), fitted(tag));
-        Some(Self { key, direction, iv, associated, message, tag, authentic })
-    }
+pub fn run_all(path: CpuPath, jobs: &mut [Job<'_>]) {
+    jobs.sort_unstable_by_key(|job| Reverse(job.message.len()));
+    jobs.chunks_mut(path.block_lanes()).for_each(|jobs| run(path, jobs));
+}
 
-    pub fn run_all(path: CpuPath, jobs: &mut [Self]) {
-        jobs.sort_unstable_by_key(|job| Reverse(job.message.len()));
-        jobs.chunks_mut(path.block_lanes()).for_each(|jobs| run(path, jobs));
-    }
-
-    /// The tag of the message, which must be ciphertext.
-    #[inline(always)]
-    fn expected_tag(&self, path: CpuPath, hash_key: &Block, mask: Block) -> Block {
-        let hash = ghash::hash(path, hash_key, self.associated, self.message);
-        (u128::from_ne_bytes(hash) ^ u128::from_ne_bytes(mask)).to_ne_bytes()
-    }
+/// The tag of the job's message, which must be ciphertext.
+#[inline(always)]
+fn tag_of(job: &Job<'_>, path: CpuPath, hash_key: &Block, mask: Block) -> Block {
+    let hash = ghash::hash(path, hash_key, job.associated, job.message);
+    (u128::from_ne_bytes(hash) ^ u128::from_ne_bytes(mask)).to_ne_bytes()
 }
 
 /// The limit is that of AES-GCM, whose hash this is.
@@ -55,7 +40,7 @@ pub fn is_too_long(message: &[u8]) -> bool {
     message.len() as u64 > (1 << 36) - 32
 }
 
-/// Runs no more jobs than the path has lanes, of which the first is the longest.
+/// Runs no more jobs than the path has lanes.
 #[inline]
 pub fn run(path: CpuPath, jobs: &mut [Job<'_>]) {
     match path.simd() {
@@ -88,7 +73,7 @@ impl Kernel for Group<'_, '_> {
 fn run_lanes<V: Cells>(path: CpuPath, jobs: &mut [Job<'_>]) {
     let job = |lane: usize| jobs.get(lane).unwrap_or(&jobs[0]);
     let mut state =
-        State::for_gcm(V::load_pairs(|lane| job(lane).key), V::load(|lane| *job(lane).iv));
+        State::for_gcm(V::load_pairs(|lane| job(lane).key), V::load(|lane| *job(lane).nonce));
     let (mut hash_keys, mut masks) = ([[0; BLOCK_LEN]; MAX_LANES], [[0; BLOCK_LEN]; MAX_LANES]);
     state.next().write(hash_keys.as_flattened_mut());
     state.next().write(masks.as_flattened_mut());
@@ -96,7 +81,7 @@ fn run_lanes<V: Cells>(path: CpuPath, jobs: &mut [Job<'_>]) {
     let mut messages: [&mut [u8]; MAX_LANES] = Default::default();
     for (lane, job) in (0..V::LANES).zip(jobs.iter_mut()) {
         *job.authentic = job.direction == Direction::Seal
-            || job.expected_tag(path, &hash_keys[lane], masks[lane]).ct_eq(job.tag).to_bool();
+            || tag_of(job, path, &hash_keys[lane], masks[lane]).ct_eq(job.tag).to_bool();
         if *job.authentic {
             messages[lane] = job.message;
         } else {
@@ -106,7 +91,7 @@ fn run_lanes<V: Cells>(path: CpuPath, jobs: &mut [Job<'_>]) {
     apply(state, messages);
     for (lane, job) in (0..V::LANES).zip(jobs) {
         if job.direction == Direction::Seal {
-            *job.tag = job.expected_tag(path, &hash_keys[lane], masks[lane]);
+            *job.tag = tag_of(job, path, &hash_keys[lane], masks[lane]);
         }
     }
 }

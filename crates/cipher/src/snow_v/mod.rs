@@ -14,7 +14,8 @@ mod portable;
 mod state;
 mod wide;
 
-pub use group::Job;
+use group::Job;
+pub use group::{job, run_all};
 use zeroize::Zeroizing;
 
 use crate::{
@@ -44,10 +45,10 @@ impl SnowVGcm {
     ) -> Outcome {
         let (Input { path, nonce, associated }, mut authentic) = (input, false);
         if !group::is_too_long(message) {
-            let (key, iv, authentic) = (&*self.0, fitted(nonce), &mut authentic);
+            let (key, nonce, authentic) = (&*self.0, fitted(nonce), &mut authentic);
             group::run(
                 path,
-                &mut [Job { key, direction, iv, associated, message, tag, authentic }],
+                &mut [Job { key, direction, nonce, associated, message, tag, authentic }],
             );
         }
         if authentic { Ok(()) } else { Err(Refused) }

@@ -20,17 +20,19 @@ fn every_cipher_gives_its_known_answers() {
 
 #[test]
 fn rocca_s_gives_the_answers_for_empty_and_partial_chunks() {
-    let answers: KnownAnswers = serde_json::from_str(include_str!("rocca-s-edges.json")).unwrap();
+    let answers =
+        KnownAnswers::from_json(include_str!("rocca-s-edges.json"), Cipher::RoccaS).unwrap();
     assert_answers(Cipher::RoccaS, &answers.vectors);
 }
 
 #[test]
 fn vector_with_bad_hex_does_not_parse() {
     let file = |tag| {
-        serde_json::from_value::<KnownAnswers>(serde_json::json!({ "vectors": [{
+        let file = serde_json::json!({ "vectors": [{
             "name": "", "key": "", "nonce": "", "ad": "", "plaintext": "", "ciphertext": "",
             "tag": tag,
-        }]}))
+        }]});
+        KnownAnswers::from_json(&file.to_string(), Cipher::RoccaS)
     };
     assert_eq!(file("0aFf").unwrap().vectors[0].tag, [0x0a, 0xff]);
     assert!(file("0af").is_err());
