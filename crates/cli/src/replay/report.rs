@@ -51,6 +51,7 @@ pub struct OnCard {
     #[serde(serialize_with = "as_text")]
     pub schedule: flexmesh::Scheduling,
     pub key_loads: u64,
+    pub key_switches: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crossover_bytes: Option<Bytes>,
 }

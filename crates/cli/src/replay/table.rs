@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{
     Backend, groups, model,
-    report::{RealTime, Report, Setup},
+    report::{OnCard, RealTime, Report, Setup},
 };
 use crate::{
     print::{self, columns, fields, percent, thousands},
@@ -97,6 +97,10 @@ impl Report {
         let is_simulated = matches!(self.setup.backend, Backend::Rtl);
         let by_wall_clock = self.real_time.as_ref().filter(|_| !is_simulated);
         let card = self.real_time.as_ref().and_then(|real| real.card.as_ref());
+        let keys = |card: &OnCard| {
+            let [loads, switches] = [card.key_loads, card.key_switches].map(thousands);
+            format!("{loads} into the card's table, and {switches} from there into a core")
+        };
         let per_area = four_digits(self.resource_efficiency);
         let per_watt = |gbps| format!("{} per W", BitRate(gbps * 1e9));
         fields([
@@ -108,7 +112,7 @@ impl Report {
             ("Power efficiency", self.power_efficiency.map(per_watt)),
             ("Averaged over time", self.adaptive.as_ref().map(|_| self.means_line())),
             ("Sender", by_wall_clock.map(|real| self.pace_line(real))),
-            ("Key loads", card.map(|card| thousands(card.key_loads))),
+            ("Key loads", card.map(keys)),
             (
                 "Results",
                 self.real_time.as_ref().map(|real| {

@@ -36,6 +36,7 @@ fn figures_of_each_tenant_and_cipher_are_those_of_its_rows_in_the_log() {
         let shares: f64 = (0..5).map(|it| number(&report, &format!("tenants.{it}.share"))).sum();
         assert!((shares - 1.0).abs() < 1e-9);
         assert_eq!(report["key_loads"].as_u64(), (*backend == "rtl").then_some(10));
+        assert!(report["key_switches"].as_u64().is_none_or(|count| (10..=1500).contains(&count)));
     }
 }
 

@@ -172,6 +172,7 @@ pub fn replay(
                 link: target.link,
                 schedule,
                 key_loads: card.key_loads,
+                key_switches: card.key_switches,
                 crossover_bytes: crossover,
             }),
         }),
