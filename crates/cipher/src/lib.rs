@@ -60,6 +60,3 @@ pub use operation::{Direction, Operation};
 pub use rocca_s::RoccaS;
 pub use simd::CpuPath;
 pub use spec::{Purpose, UsageLimit};
-
-/// Another name for [`CpuPath`].
-pub type RoccaSPath = CpuPath;
