@@ -2,38 +2,49 @@ use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput};
 
+const LEAST_TURNS: usize = 7;
+const LEAST_TIME: Duration = Duration::from_secs(1);
+
 /// A name, and one run of the job.
 pub type Entrant<'a> = (&'a str, &'a mut dyn FnMut());
 
-/// Benchmarks each entrant on a job of `elements`, and prints how many times as fast the first is
-/// as each of the others, by their median samples, with their times for an element.
+/// Benchmarks each entrant on a job of `elements`. They then take turns, so that a change in the
+/// machine's state meets all alike, and it prints how many times as fast the first is as each of
+/// the others, with their median times for an element.
 pub fn race(criterion: &mut Criterion, job: &str, elements: u64, entrants: &mut [Entrant]) {
     let mut group = criterion.benchmark_group(job);
     group
         .throughput(Throughput::Elements(elements))
         .sample_size(10)
         .sampling_mode(SamplingMode::Flat);
-    let mut medians = Vec::new();
-    for (name, run) in entrants {
-        let mut samples = Vec::new();
+    let mut chosen = 0;
+    for (name, run) in entrants.iter_mut() {
+        let mut is_chosen = false;
         group.bench_function(*name, |bencher| {
-            bencher.iter_custom(|runs| {
-                let start = Instant::now();
-                (0..runs).for_each(|_| run());
-                let elapsed = start.elapsed();
-                samples.push(elapsed.as_secs_f64() / runs as f64);
-                elapsed
-            });
+            is_chosen = true;
+            bencher.iter(&mut *run);
         });
-        // The earlier samples are the warm-up.
-        let mut samples = samples.split_off(samples.len().saturating_sub(10));
-        samples.sort_by(f64::total_cmp);
-        medians.push((*name, samples.get(samples.len() / 2).copied()));
+        chosen += usize::from(is_chosen);
     }
     group.finish();
-    let [(ours, Some(our_time)), peers @ ..] = &medians[..] else { return };
-    for (peer, time) in peers.iter().filter_map(|&(peer, time)| Some((peer, time?))) {
-        let [a, b] = [our_time, &time].map(|seconds| 1e9 * seconds / elements as f64);
+    if chosen < entrants.len().max(2) {
+        return;
+    }
+    let (start, mut times) = (Instant::now(), vec![Vec::new(); entrants.len()]);
+    while times[0].len() < LEAST_TURNS || start.elapsed() < LEAST_TIME {
+        for ((_, run), times) in entrants.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            run();
+            times.push(start.elapsed());
+        }
+    }
+    let median = |mut times: Vec<Duration>| {
+        times.sort();
+        times[times.len() / 2].as_nanos() as f64 / elements as f64
+    };
+    let medians: Vec<_> = times.into_iter().map(median).collect();
+    let (ours, a) = (entrants[0].0, medians[0]);
+    for ((peer, _), b) in entrants.iter().zip(medians).skip(1) {
         println!(
             "ratio: {job}: {ours} is {:.2} times as fast as {peer}, at {a:.1} and {b:.1} ns",
             b / a

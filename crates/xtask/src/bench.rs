@@ -13,12 +13,13 @@ pub fn run(shell: &Shell) -> anyhow::Result<()> {
     let has_ipsec_mb = shell.path_exists("/usr/include/intel-ipsec-mb.h");
     let features = if has_ipsec_mb { "ipsec-mb" } else { "" };
     let bench = |name: &str| {
-        eprintln!("Running the benchmark `{name}`");
         cmd!(shell, "cargo bench --quiet -p flexmesh-benches --features={features} --bench {name}")
     };
     for name in ["commands", "ciphers", "runtime"] {
-        let times = ["--warm-up-time", "0.5", "--measurement-time", "2", "--quiet"];
-        let output = bench(name).args(["--", RACES]).args(times).read()?;
+        let times = ["--warm-up-time", "0.2", "--measurement-time", "0.5", "--quiet"];
+        bench(name).arg("--no-run").quiet().run()?;
+        eprintln!("Running the benchmark `{name}`");
+        let output = bench(name).args(["--", RACES]).args(times).ignore_stderr().read()?;
         let findings = output.lines().filter(|line| line.starts_with("skipped: "));
         let ratios = output.lines().filter_map(|line| line.strip_prefix("ratio: "));
         ratios.chain(findings).for_each(|line| println!("{line}"));
