@@ -75,8 +75,8 @@ impl Profile {
         }
     }
 
-    /// That of each class's largest kind.
-    pub(crate) fn tariffs(&self) -> Vec<Tariff> {
+    /// For each cipher, that of its largest kind.
+    pub fn tariffs(&self) -> Vec<Tariff> {
         let largest = |class| Tariff::of(&self.kinds[self.kinds_of(class).end - 1]);
         (0..self.ciphers.len()).map(largest).collect()
     }

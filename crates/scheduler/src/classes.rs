@@ -1,9 +1,9 @@
 //! Cores that serve one class of request each, such as one cipher. Each class has a
-//! [`Scheduler`] of its own, so that none waits behind another.
+//! [`Scheduler`](crate::Scheduler) of its own, so that none waits behind another.
 
-use crate::{ConfigError, Core, Policy, Scheduler};
+use crate::{ConfigError, Core, Policy, scheduler::check};
 
-/// What one class's [`Scheduler::rearrange`] takes.
+/// What one class's [`Scheduler::rearrange`](crate::Scheduler::rearrange) takes.
 pub struct Arrangement {
     /// The policy, with this class's thresholds.
     pub policy: Policy,
@@ -33,7 +33,7 @@ impl Arrangement {
         let arrange = |class| {
             let own = thresholds.by_ref().take(boundaries(class)).collect();
             let (policy, slots) = (policy.clone().with_thresholds(own), slots_of(class));
-            Scheduler::<()>::over(policy.clone(), &slots)?;
+            check(&policy, &slots)?;
             Ok(Self { policy, slots })
         };
         (0..classes).map(arrange).collect()

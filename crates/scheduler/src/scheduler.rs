@@ -61,15 +61,11 @@ impl<T> Scheduler<T> {
         Self::over(policy, &listed(cores)?)
     }
 
-    pub(crate) fn over(policy: Policy, slots: &[Option<Core>]) -> Result<Self, ConfigError> {
-        let cores = || slots.iter().flatten();
-        if cores().any(|core| core.depth == 0) {
-            return Err(ConfigError::Depth);
-        }
-        let kinds = kinds_in(slots);
+    fn over(policy: Policy, slots: &[Option<Core>]) -> Result<Self, ConfigError> {
+        check(&policy, slots)?;
+        let (cores, kinds) = (|| slots.iter().flatten(), kinds_in(slots));
         // With no core in service, requests wait as if for one.
         let (core_count, tiers) = (cores().count().max(1), kinds.len().max(1));
-        policy.check(tiers)?;
         let mut scheduler = Self {
             cores: slots.iter().map(|_| CoreState::default()).collect(),
             with_room: CoreMask::empty(slots.len()),
@@ -219,6 +215,14 @@ impl<T> Default for Scheduler<T> {
     fn default() -> Self {
         Self::over(Policy::Fifo, &[]).expect("fifo suits any cores")
     }
+}
+
+/// Whether `policy` can run on the cores in `slots`.
+pub(crate) fn check(policy: &Policy, slots: &[Option<Core>]) -> Result<(), ConfigError> {
+    if slots.iter().flatten().any(|core| core.depth == 0) {
+        return Err(ConfigError::Depth);
+    }
+    policy.check(kinds_in(slots).len().max(1))
 }
 
 fn listed(cores: &[Core]) -> Result<Vec<Option<Core>>, ConfigError> {

@@ -43,7 +43,7 @@ impl Classes {
             let is_alike = |&other: &Cipher| hardware.is_some() && core_cipher(other) == hardware;
             let own = ciphers.iter().position(|&other| other == cipher);
             let class = own.or_else(|| ciphers.iter().position(is_alike))?;
-            Some((class as u8, estimate::built_in(cipher).as_ref().map(largest_tariff)))
+            Some((class as u8, estimate::built_in(cipher).map(|profile| profile.tariffs()[0])))
         };
         Self {
             all: ciphers.iter().copied().map(Some).chain([None]).map(class).collect(),
@@ -93,7 +93,7 @@ impl Class {
     pub fn limit_work(&mut self, cores: &[(CoreKind, usize)], capacity: usize) {
         let allowance = match &self.profile {
             Some(profile) => {
-                let largest = largest_tariff(profile);
+                let largest = profile.tariffs()[0];
                 let tariff = |&(kind, tasks): &(CoreKind, usize)| {
                     let known = profile.kinds.iter().find(|known| known.name == kind.to_string());
                     (known.map_or(largest, Tariff::of), tasks)
@@ -107,8 +107,4 @@ impl Class {
         };
         self.gate.allow(Allowance { requests: capacity, ..allowance });
     }
-}
-
-fn largest_tariff(profile: &Profile) -> Tariff {
-    Tariff::of(&profile.kinds[profile.kinds.len() - 1])
 }
